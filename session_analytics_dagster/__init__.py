@@ -1,0 +1,1 @@
+"""Session Analytics: cost, failures and process of coding agents, from their transcripts."""

@@ -1,0 +1,1 @@
+"""Answers a question in words from the store."""

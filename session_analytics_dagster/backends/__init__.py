@@ -1,0 +1,1 @@
+"""Clients of judge and embedding models."""

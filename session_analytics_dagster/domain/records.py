@@ -1,0 +1,132 @@
+"""Sessions, turns and tool calls. The fields of `Turn` and `ToolCall` are the columns that the store keeps."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+RedactionMode = Literal["none", "code", "metadata-only"]
+Role = Literal["user", "assistant"]
+# A `compaction` or `advisor` turn is a billed request that the client made beside the conversation.
+TurnKind = Literal["prompt", "command", "response", "compaction", "advisor", "api_error", "worker"]
+
+PREVIEW_CHARS = 500
+MAIN_AGENT = ""
+
+
+class Usage(Struct, array_like=True, gc=False):
+    """All that the price of one request depends on, its date aside."""
+
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    # The part of `cache_write_tokens` that is kept for an hour.
+    cache_write_1h_tokens: int = 0
+    web_searches: int = 0
+    # None stands for standard service. Otherwise `fast`, `priority`, `batch` or `flex`.
+    service_tier: str | None = None
+    region: str | None = None
+    provider: str | None = None
+    # Only for work that has a cost but no token counts.
+    reported_cost_usd: float | None = None
+    is_approximate: bool = False
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+class ToolCall(Struct, array_like=True, gc=False):
+    """One call with its result. Built by `ToolDigester`, so it never holds the whole input or output."""
+
+    call_id: str
+    tool_name: str
+    tool_name_raw: str
+    activity: str
+    mcp_server: str | None = None
+    skill: str | None = None
+    subagent_type: str | None = None
+    file_path: str | None = None
+    language: str | None = None
+    access_type: Literal["read", "write"] | None = None
+    # One head per segment of a compound command, joined by line breaks; `command_head` is the telling one.
+    command_heads: str | None = None
+    command_head: str | None = None
+    # Every activity of a compound command in order, joined by spaces; None when it has just the one.
+    activities: str | None = None
+    command_hash: str | None = None
+    old_text_hash: str | None = None
+    new_text_hash: str | None = None
+    range_hash: str | None = None
+    input_length: int = 0
+    input_hash: str | None = None
+    input_preview: str | None = None
+    # None until the result is seen.
+    output_length: int | None = None
+    output_hash: str | None = None
+    output_preview: str | None = None
+    finished_ms: int | None = None
+    is_error: bool = False
+    error_class: str | None = None
+    error_hash: str | None = None
+    exit_code: int | None = None
+    refusal_text: str | None = None
+
+
+class Turn(Struct, array_like=True, gc=False):
+    """One human prompt or one model response."""
+
+    # The same wherever this prompt or response is written, in any session and on any machine.
+    turn_key: int
+    role: Role
+    kind: TurnKind
+    at_ms: int | None = None
+    agent_id: str = MAIN_AGENT
+    branch: str | None = None
+    slash_command: str | None = None
+    # The client marked it as inherited from another session.
+    is_copy: bool = False
+    # The person stopped the agent during or after this turn.
+    is_interrupted: bool = False
+    # The first response after the context was compacted.
+    follows_compaction: bool = False
+    error_class: str | None = None
+    content_length: int = 0
+    # A reader puts the whole prose here; redaction replaces it with the preview.
+    content_preview: str = ""
+    redaction_mode: RedactionMode = "none"
+    # Set on billed requests only.
+    usage: Usage | None = None
+    calls: list[ToolCall] = field(default_factory=list)
+
+
+class Subagent(Struct, array_like=True, gc=False):
+    agent_id: str
+    agent_type: str | None = None
+    parent_call_id: str | None = None
+
+
+class Transcript(Struct, array_like=True):
+    """What one file says about one session. A session can span many files, and a file can hold many sessions."""
+
+    copilot: str
+    native_id: str
+    turns: list[Turn] = field(default_factory=list)
+    # Working directories in order of appearance.
+    directories: list[str] = field(default_factory=list)
+    subagents: list[Subagent] = field(default_factory=list)
+    # A title that the client or the person gave.
+    title: str | None = None
+    client_version: str | None = None
+    # When the file was begun, which tells a fork from the session that it copied.
+    created_ms: int | None = None
+    # The file belongs to a subagent, so it does not say where the session started.
+    is_subagent_file: bool = False
+    phase: str | None = None
+    # Client-specific facts; never conversation text.
+    details: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def session_key(self) -> str:
+        return f"{self.copilot}:{self.native_id}"

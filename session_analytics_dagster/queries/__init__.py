@@ -1,0 +1,1 @@
+"""Every read, shared by the CLI, the API, the MCP server and Ask."""

@@ -1,0 +1,1 @@
+"""Routing evidence, recommendations and calibration gates."""

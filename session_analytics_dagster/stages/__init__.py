@@ -1,0 +1,1 @@
+"""For each asset, what is pending and how to do it."""

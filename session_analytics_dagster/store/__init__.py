@@ -1,0 +1,1 @@
+"""The SQL store, its search index and the graph file."""
