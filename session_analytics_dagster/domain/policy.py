@@ -1,0 +1,104 @@
+"""The privacy policy: which projects are stored, and how much of their text."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct, field
+
+from session_analytics_dagster.domain.hashing import fingerprint
+from session_analytics_dagster.domain.records import RedactionMode
+
+STRICTNESS: dict[RedactionMode, int] = {"none": 0, "code": 1, "metadata-only": 2}
+
+
+def strictest(*modes: RedactionMode) -> RedactionMode:
+    return max(modes, key=STRICTNESS.__getitem__)
+
+
+def is_looser(mode: RedactionMode, than: RedactionMode) -> bool:
+    return STRICTNESS[mode] < STRICTNESS[than]
+
+
+class ProjectRule(Struct, frozen=True, forbid_unknown_fields=True):
+    redaction_mode: RedactionMode | None = None
+    ingest: Literal["on", "off"] = "on"
+    trace_archive: bool = False
+
+
+class ProjectIdRule(Struct, frozen=True, forbid_unknown_fields=True):
+    match: str
+    id: str
+
+
+class Workplace(Struct, frozen=True, array_like=True):
+    """A working directory, with what git said about it while the folder existed."""
+
+    path: str
+    # The top of this checkout or worktree, and the top of the repository that it belongs to.
+    checkout_root: str | None = None
+    repository_root: str | None = None
+    # Host and path of `origin`, without credentials.
+    remote: str | None = None
+
+
+class Verdict(Struct, frozen=True):
+    """What the policy allows for one session."""
+
+    mode: RedactionMode
+    opted_out_by: str | None = None
+    may_archive: bool = False
+
+
+class PrivacyPolicy(Struct, frozen=True):
+    default_mode: RedactionMode = "code"
+    projects: dict[str, ProjectRule] = field(default_factory=dict)
+    project_ids: list[ProjectIdRule] = field(default_factory=list)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self)
+
+    def verdict(self, workplaces: Iterable[Workplace]) -> Verdict:
+        """A session gets the strictest treatment that any of its directories calls for."""
+        modes: list[RedactionMode] = []
+        archived: list[bool] = []
+        opted_out: list[str] = []
+        for workplace in workplaces:
+            rules = self._rules_of(workplace)
+            modes += [rule.redaction_mode for rule in rules.values() if rule.redaction_mode] or [self.default_mode]
+            archived.append(any(rule.trace_archive for rule in rules.values()))
+            opted_out += [key for key, rule in rules.items() if rule.ingest == "off"]
+        return Verdict(
+            mode=strictest(*modes) if modes else self.default_mode,
+            opted_out_by=min(opted_out, default=None),
+            may_archive=bool(archived) and all(archived) and not opted_out,
+        )
+
+    def _rules_of(self, workplace: Workplace) -> dict[str, ProjectRule]:
+        if not self.projects:
+            return {}
+        places = [_comparable(path) for path in (workplace.path, workplace.repository_root) if path]
+        roots = {_comparable(path) for path in (workplace.checkout_root, workplace.repository_root) if path}
+        ids = {
+            rule.id
+            for rule in self.project_ids
+            if any(rule.match.replace("\\", "/").casefold() in place for place in places)
+        }
+        rules = {}
+        for key, rule in self.projects.items():
+            folder = _comparable(key)
+            if key in ids or folder in roots:
+                rules[key] = rule
+            elif any(place.startswith(folder) for place in places):
+                # A folder's restrictions reach a separate repository inside it; its permissions do not.
+                rules[key] = self._restrictions_of(rule) if roots else rule
+        return rules
+
+    def _restrictions_of(self, rule: ProjectRule) -> ProjectRule:
+        mode = rule.redaction_mode and strictest(rule.redaction_mode, self.default_mode)
+        return ProjectRule(redaction_mode=mode, ingest=rule.ingest)
+
+
+def _comparable(path: str) -> str:
+    """Case is ignored because macOS and Windows ignore it, and a missed rule would leak."""
+    return path.replace("\\", "/").rstrip("/").casefold() + "/"
