@@ -1,0 +1,46 @@
+"""Checks on per-project privacy rules. A rule that can never match would leak in silence, so it is refused."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import PureWindowsPath
+
+from session_analytics_dagster.domain.policy import PrivacyPolicy, ProjectIdRule, ProjectRule
+from session_analytics_dagster.domain.records import RedactionMode
+
+
+def build_policy(
+    default_mode: RedactionMode, projects: Mapping[str, ProjectRule], project_ids: Sequence[ProjectIdRule]
+) -> PrivacyPolicy:
+    """The policy with `~` expanded. Raises ValueError, naming the key, for a rule that cannot work."""
+    id_rules = [_usable_id_rule(rule, f"project_ids[{index}]") for index, rule in enumerate(project_ids)]
+    ids = {rule.id for rule in id_rules}
+    rules: dict[str, ProjectRule] = {}
+    for key, rule in projects.items():
+        name = key if key in ids else _folder_of(key)
+        if name in rules:
+            raise ValueError(f'projects["{key}"] names the same folder as another entry. Merge the two')
+        rules[name] = rule
+    return PrivacyPolicy(default_mode=default_mode, projects=rules, project_ids=id_rules)
+
+
+def _usable_id_rule(rule: ProjectIdRule, key: str) -> ProjectIdRule:
+    match = rule.match.strip()
+    if not match:
+        raise ValueError(f"{key}.match is empty, so it would match every project. Give part of the project's path")
+    if "*" in match:
+        raise ValueError(f"{key}.match is plain text, not a pattern. Remove the *")
+    if not rule.id.strip():
+        raise ValueError(f"{key}.id is empty. Give the project a name")
+    return ProjectIdRule(match=os.path.expanduser(match), id=rule.id)
+
+
+def _folder_of(key: str) -> str:
+    folder = os.path.expanduser(key.strip())
+    if "*" in folder:
+        raise ValueError(f'projects["{key}"] is a folder, not a pattern, and covers all below it. Remove the *')
+    if not (folder.startswith("/") or PureWindowsPath(folder).is_absolute()):
+        raise ValueError(
+            f'projects["{key}"] can never match, because it is neither an absolute path nor the id of a project_ids '
+            f'rule. Use its full path, or add {{"match": "<part of its path>", "id": "{key}"}} to project_ids'
+        )
+    return os.path.normpath(folder)
