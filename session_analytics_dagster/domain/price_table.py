@@ -19,7 +19,7 @@ class PriceOverride(Struct, frozen=True, forbid_unknown_fields=True):
     cache_write: Amount
     currency: str
     effective_date: date
-    # Left out, a one-hour write keeps the list proportion to `cache_write`.
+    # Left out, `cache_write` covers one-hour writes too.
     cache_write_1h: Amount | None = None
     # USD per 1,000 searches. Left out, the list fee applies.
     web_search: Amount | None = None
