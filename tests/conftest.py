@@ -53,7 +53,8 @@ def home(tmp_path_factory, monkeypatch):
 def test_data(pytestconfig):
     """The folder of recorded transcripts, which is kept outside the repository."""
     folder = os.environ.get(TEST_DATA_VARIABLE)
-    require_service(folder, f"{TEST_DATA_VARIABLE} does not name a folder of recorded transcripts")
+    if not folder:
+        pytest.skip(f"{TEST_DATA_VARIABLE} does not name a folder of recorded transcripts")
     return (pytestconfig.invocation_params.dir / Path(folder)).resolve(strict=True)
 
 
