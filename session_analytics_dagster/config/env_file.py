@@ -17,7 +17,7 @@ from session_analytics_dagster.domain.errors import ConfigError
 class _Entry(NamedTuple):
     """A variable, or a comment if it has no name, with the text that it was written as."""
 
-    name: str | None
+    name: str
     value: str
     text: str
 
@@ -68,21 +68,28 @@ def _parse(text: str, path: Path) -> list[_Entry]:
 
     entries = []
     for key, value, original, is_malformed in parse_stream(io.StringIO(text, newline=None)):
-        if is_malformed or (key is not None and (value is None or not re.fullmatch(r"[\w.-]+", key))):
+        if is_malformed or (key is not None and not _is_assignment(key, value)):
             line = original.line + _leading_space(original.string).count("\n")
             raise ConfigError(
                 f"Cannot read {path}: line {line} is not NAME=value, or a quote on it is not closed. "
                 "Correct it, or start it with # to make it a comment."
             )
-        entries.append(_Entry(key and key.upper(), value or "", original.string))
+        entries.append(_Entry((key or "").upper(), value or "", original.string))
     return entries
+
+
+def _is_assignment(name: str, value: str | None) -> bool:
+    # A quote that closes on a later line would swallow the settings in between.
+    return (
+        value is not None and not re.search(r"\n.*CCT_", value, re.IGNORECASE) and bool(re.fullmatch(r"[\w.-]+", name))
+    )
 
 
 def _values(entries: list[_Entry], path: Path) -> dict[str, str]:
     check_saved_names([entry.name for entry in entries if entry.name], str(path))
     values: dict[str, str] = {}
     for name, value, _ in entries:
-        if name and name in VARIABLES and value.strip() and values.setdefault(name, value) != value:
+        if name in VARIABLES and value.strip() and values.setdefault(name, value) != value:
             raise ConfigError(f"Cannot read {path}: {name} is set twice, to different values. Keep one.")
     return values
 
