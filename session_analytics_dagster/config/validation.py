@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from datetime import date
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NoReturn, Union, get_args, get_origin
@@ -100,7 +101,8 @@ class _Checker:
         try:
             converted = msgspec.convert(value, shape, strict=not self._is_text)
         except msgspec.ValidationError as error:
-            self._refuse(key, f"{str(error).rstrip('.')}. Correct the value or remove it")
+            remedy = "Write it as YYYY-MM-DD" if shape is date else "Correct the value or remove it"
+            self._refuse(key, f"{str(error).rstrip('.')}. {remedy}")
         except UnicodeError:
             self._refuse(key, "it is not valid text. Type it again")
         if isinstance(converted, float) and not math.isfinite(converted):

@@ -45,7 +45,9 @@ _TABLE = [
     Variable("CCT_SA_DB", "dsn", "SQLite or PostgreSQL URL; by default a SQLite file in the data folder", secret=True),
     Variable("CCT_SA_KUZU_PATH", "kuzu_path", "Graph file, or a folder for it; by default in the data folder"),
     Variable("CCT_SA_REDACTION", "redaction_mode", "How much text is stored: none, code or metadata-only"),
-    Variable("CCT_DEVELOPER_ID", "developer_id", "Name that your sessions are filed under"),
+    Variable(
+        "CCT_DEVELOPER_ID", "developer_id", "Name that your sessions are filed under; by default from your git email"
+    ),
     *(
         Variable(
             f"{PREFIX}SOURCE_{copilot.upper().replace('-', '_')}",

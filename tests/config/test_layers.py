@@ -126,6 +126,7 @@ def test_a_user_file_saved_on_windows_reads_the_same(encoding, write_user_file):
         ({"pricing": {"models": {"m": {"input": 1}}}}, 'pricing.models["m"]'),
         ({"pricing": {"models": {"m": PRICE | {"output": -1}}}}, 'pricing.models["m"].output'),
         ({"pricing": {"models": {"m": PRICE, "n": PRICE | {"currency": "EUR"}}}}, "currency"),
+        ({"pricing": {"models": {"m": PRICE | {"effective_date": "01/05/2026"}}}}, "YYYY-MM-DD"),
         ({"sensors": {"interval_seconds": 0}}, "sensors.interval_seconds"),
         ({"team": {"budgets": {"team_daily_usd": float("inf")}}}, "team.budgets.team_daily_usd"),
         ({"team": {"runaway": {"max_error_share": 1.5}}}, "max_error_share"),
