@@ -1,0 +1,41 @@
+"""Builds the redactor and the tool digester from the tables in `config_data`."""
+
+from functools import cache
+
+from session_analytics_dagster.config.bundled import load_data
+from session_analytics_dagster.domain.command_heads import CommandReader, CommandRules
+from session_analytics_dagster.domain.error_classes import ErrorClassifier, ErrorRules
+from session_analytics_dagster.domain.hashing import KeyedHasher
+from session_analytics_dagster.domain.redaction import Redactor
+from session_analytics_dagster.domain.secret_masking import SecretMasker, SecretRules
+from session_analytics_dagster.domain.tool_digest import ToolDigester, ToolRules
+
+
+@cache
+def load_tool_rules() -> ToolRules:
+    return load_data("tools.json", ToolRules)
+
+
+@cache
+def load_command_rules() -> CommandRules:
+    return load_data("commands.json", CommandRules)
+
+
+@cache
+def load_error_rules() -> ErrorRules:
+    return load_data("error_classes.json", ErrorRules)
+
+
+@cache
+def load_masker() -> SecretMasker:
+    return SecretMasker(load_data("secret_patterns.json", SecretRules))
+
+
+def load_redactor(hasher: KeyedHasher) -> Redactor:
+    return Redactor(load_masker(), hasher)
+
+
+def load_digester(hasher: KeyedHasher, error_hasher: KeyedHasher) -> ToolDigester:
+    masker = load_masker()
+    commands = CommandReader(load_command_rules(), masker)
+    return ToolDigester(load_tool_rules(), commands, ErrorClassifier(load_error_rules()), masker, hasher, error_hasher)

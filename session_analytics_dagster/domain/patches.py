@@ -1,0 +1,15 @@
+"""Reads the patch format of Codex's `apply_patch`."""
+
+import re
+
+PATCH_START = "*** Begin Patch"
+
+_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: ([^\r\n]*)", re.MULTILINE)
+_REMOVED = re.compile(r"\n-([^\r\n]*)")
+_ADDED = re.compile(r"\n\+([^\r\n]*)")
+
+
+def read_patch(patch: str) -> tuple[str, str, str]:
+    """The first file that the patch names, the lines it removes and the lines it adds."""
+    file = _FILE.search(patch)
+    return file[1].strip() if file else "", "\n".join(_REMOVED.findall(patch)), "\n".join(_ADDED.findall(patch))

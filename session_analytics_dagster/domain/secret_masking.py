@@ -1,0 +1,73 @@
+"""Finds credentials in text and masks them."""
+
+import re
+import string
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+SECRET_MARKER = "[secret redacted]"
+# No rule needs to see further than this past the start of a secret to recognise it.
+LOOKAHEAD_CHARS = 512
+
+_TOKEN_ALPHABET = (string.ascii_letters + string.digits + "_+/.:-").encode()
+_TOKEN_SHAPE = bytes(ord("x") if byte in _TOKEN_ALPHABET else ord(" ") for byte in range(256))
+_SHORTEST_TOKEN = b"x" * 16
+_SHORTEST_UNLABELLED = b"x" * 32
+_UNLABELLED = re.compile(r"(?<![\w+/-])[\w+/-]{32,}+={0,2}", re.ASCII)
+_CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])|[A-Z](?=[0-9])")
+# Random base62 changes class at about 0.44 of its characters, camel case and paths at under 0.2.
+_RANDOM_CHANGE_RATE = 0.27
+
+
+class ContextRule(Struct, forbid_unknown_fields=True):
+    """A secret known by its surroundings. The last group that matched is masked."""
+
+    # Lower case. The pattern runs only on text that holds one of them.
+    hints: list[str]
+    pattern: str
+
+
+class SecretRules(Struct, forbid_unknown_fields=True):
+    tokens: dict[str, str]
+    contexts: dict[str, ContextRule]
+    # What stands where a secret could, but is a type, a variable or a plain word.
+    placeholder: str
+
+
+class SecretMasker:
+    def __init__(self, rules: SecretRules) -> None:
+        self._tokens = re.compile("|".join(rules.tokens.values()), re.ASCII)
+        self._placeholder = re.compile(rules.placeholder)
+        self._contexts = {name: re.compile(rule.pattern, re.ASCII) for name, rule in rules.contexts.items()}
+        self._hints = [(hint, name) for name, rule in rules.contexts.items() for hint in rule.hints]
+
+    def mask(self, text: str) -> str:
+        # Every rule sees the original text, so that one rule's marker cannot hide a secret from another.
+        pieces: list[str] = []
+        position = 0
+        for start, end in sorted(self._spans(text)):
+            if start > position or not pieces:
+                pieces += text[position:start], SECRET_MARKER
+            position = max(position, end)
+        return "".join(pieces) + text[position:]
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        shape = text.encode("ascii", "replace").translate(_TOKEN_SHAPE)
+        if _SHORTEST_TOKEN in shape:
+            yield from (match.span() for match in self._tokens.finditer(text))
+            if _SHORTEST_UNLABELLED in shape:
+                yield from (match.span() for match in _UNLABELLED.finditer(text) if _looks_random(match[0]))
+        lowered = text.lower()
+        for name in {name for hint, name in self._hints if hint in lowered}:
+            for match in self._contexts[name].finditer(text):
+                start, end = match.span(match.lastindex or 0)
+                if not text.startswith(SECRET_MARKER, start) and not self._placeholder.fullmatch(text, start, end):
+                    yield start, end
+
+
+def _looks_random(word: str) -> bool:
+    """Single-case runs are left alone: they are commit ids, checksums and UUIDs far more often than secrets."""
+    if word.islower() or word.isupper():
+        return False
+    return len(_CLASS_CHANGE.findall(word)) >= _RANDOM_CHANGE_RATE * len(word)
