@@ -1,0 +1,5 @@
+"""Why a benchmark could not run."""
+
+
+class BenchmarkError(Exception):
+    """The message names the cause and the remedy."""
