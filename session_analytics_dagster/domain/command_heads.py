@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from session_analytics_dagster.domain.secret_masking import SecretMasker
 from session_analytics_dagster.domain.shell_segments import split_segments
@@ -17,6 +17,7 @@ _REDIRECTION = re.compile(r"[\d&]?[<>][<>&|]*+\s*+[^\s<>]*+")
 _WRITES_FILE = re.compile(r"(?<![2>])>>?+\s*+(?!&|/dev/)")
 _IN_PLACE = re.compile(r"\s(?:-[a-zA-Z]{0,3}i|--in-place)")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z][a-z0-9]*|[A-Z]+")
+_NUMBERED_SWITCH = re.compile(r"-[A-Za-z]?\d+")
 _DIGIT = re.compile(r"\d")
 
 
@@ -36,12 +37,14 @@ class CommandRules(Struct, forbid_unknown_fields=True):
     other_keywords: frozenset[str]
     # Programs that only prepare or decorate the work of others.
     incidental: frozenset[str]
+    # Heads that give way to another of the same activity, as `git fetch` does to `git merge`.
+    preparatory: frozenset[str]
     editors_when_redirected: frozenset[str]
     editors_in_place: frozenset[str]
     # Most telling activity first.
     heads_by_activity: dict[str, list[str]]
     # Words in the name of a task or script; the first activity with a match wins.
-    name_words_by_activity: dict[str, frozenset[str]] = field(default_factory=dict)
+    name_words_by_activity: dict[str, frozenset[str]]
 
 
 class Step(NamedTuple):
@@ -86,8 +89,10 @@ class CommandReader:
     def telling_step(self, steps: list[Step]) -> Step:
         if len(steps) == 1:
             return steps[0]
-        last = len(self._ranks)
-        return min(steps, key=lambda step: (not step.is_work, self._ranks.get(step.activity, last)))
+        last, preparatory = len(self._ranks), self._rules.preparatory
+        return min(
+            steps, key=lambda step: (not step.is_work, self._ranks.get(step.activity, last), step.head in preparatory)
+        )
 
     def _head(self, words: list[str]) -> tuple[str, bool]:
         """The head, and whether its program was given by path."""
@@ -110,7 +115,7 @@ class CommandReader:
             elif runner and word[0] in "-+":
                 if word in runner.options_with_value:
                     to_skip = 1
-                elif not (word in runner.switches or "=" in word or word[-1].isdigit()):
+                elif not (word in runner.switches or "=" in word or _NUMBERED_SWITCH.fullmatch(word)):
                     break
                 continue
             elif arguments_left:

@@ -13,6 +13,8 @@ _EDGE_CHARS = 16_000
 _LINE_CHARS = 300
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
 _VARYING = re.compile(r"[/\\\d@]|\w\.[a-z]{1,5}\b|^[a-f]{7,}$")
+_RULE_CODE = re.compile(r"(?:[ceg-z]|[a-z][g-z]|[a-z]{2}[g-z])\d{3,4}:?|f\d{3}:?")
+_QUOTED = re.compile(r"`[^`]*+`")
 _WORD = re.compile(r"""[^\s'"`(),\[\]]++""")
 
 
@@ -79,8 +81,10 @@ class ErrorClassifier:
         if len(output) > 2 * _EDGE_CHARS:
             output = f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}"
         text = _COLOUR.sub("", output).lower().replace("\r\n", "\n").strip()
-        if exit_code is None and (stated := self._exit_code.search(text)):
-            exit_code = int(stated[1])
+        if stated := self._exit_code.search(text):
+            exit_code = int(stated[1]) if exit_code is None else exit_code
+            if stated.end() == len(text):
+                text = text[: stated.start()].rstrip()
         if envelope := self._envelope.match(text):
             text = text[envelope.end() :]
         for rule, pattern in self._rules:
@@ -124,9 +128,9 @@ class ErrorClassifier:
 
 
 def normalise_error_line(line: str) -> str:
-    """Drops paths, file names, numbers and ids, so that one fault reads the same everywhere."""
-    words = _WORD.findall(line.removesuffix("</tool_use_error>"))
-    return " ".join(word for word in words if not _VARYING.search(word))
+    """Drops paths, numbers, ids and quoted code, so that one fault reads the same everywhere. Rule codes stay."""
+    words = _WORD.findall(_QUOTED.sub(" ", line.removesuffix("</tool_use_error>")))
+    return " ".join(word for word in words if not _VARYING.search(word) or _RULE_CODE.fullmatch(word))
 
 
 def _find(rule: ErrorRule, pattern: re.Pattern[str] | None, text: str) -> int:
@@ -136,7 +140,7 @@ def _find(rule: ErrorRule, pattern: re.Pattern[str] | None, text: str) -> int:
         return len(text)
     for phrase in rule.contains:
         if phrase in text:
-            return text.find(phrase)
+            return text.find(phrase) + len(phrase) - 1
     match = pattern.search(text) if pattern else None
     return match.end() - 1 if match else -1
 

@@ -10,10 +10,12 @@ SECRET_MARKER = "[secret redacted]"
 # No rule needs to see further than this past the start of a secret to recognise it.
 LOOKAHEAD_CHARS = 512
 
-_TOKEN_ALPHABET = (string.ascii_letters + string.digits + "_+/.:-").encode()
+_TOKEN_ALPHABET = (string.ascii_letters + string.digits + "_+/.:=-").encode()
 _TOKEN_SHAPE = bytes(ord("x") if byte in _TOKEN_ALPHABET else ord(" ") for byte in range(256))
-_SHORTEST_TOKEN = b"x" * 16
-_SHORTEST_UNLABELLED = b"x" * 32
+# Tokens are looked for only in runs of 16 or more such characters.
+_LONG_RUN = re.compile(b"x" * 16 + b"x*")
+_SHORTEST_UNLABELLED = 32
+_LONGEST_LABEL = 32
 _UNLABELLED = re.compile(r"(?<![\w+/-])[\w+/-]{32,}+={0,2}", re.ASCII)
 _CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])|[A-Z](?=[0-9])")
 # Random base62 changes class at about 0.44 of its characters, camel case and paths at under 0.2.
@@ -26,6 +28,8 @@ class ContextRule(Struct, forbid_unknown_fields=True):
     # Lower case. The pattern runs only on text that holds one of them.
     hints: list[str]
     pattern: str
+    # Otherwise the pattern sees the text in lower case, which is faster than ignoring case.
+    match_case: bool = False
 
 
 class SecretRules(Struct, forbid_unknown_fields=True):
@@ -39,8 +43,13 @@ class SecretMasker:
     def __init__(self, rules: SecretRules) -> None:
         self._tokens = re.compile("|".join(rules.tokens.values()), re.ASCII)
         self._placeholder = re.compile(rules.placeholder)
-        self._contexts = {name: re.compile(rule.pattern, re.ASCII) for name, rule in rules.contexts.items()}
-        self._hints = [(hint, name) for name, rule in rules.contexts.items() for hint in rule.hints]
+        self._contexts = {
+            name: (re.compile(rule.pattern, re.ASCII), rule.match_case) for name, rule in rules.contexts.items()
+        }
+        self._rules_by_hint: dict[str, list[str]] = {}
+        for name, rule in rules.contexts.items():
+            for hint in rule.hints:
+                self._rules_by_hint.setdefault(hint, []).append(name)
 
     def mask(self, text: str) -> str:
         # Every rule sees the original text, so that one rule's marker cannot hide a secret from another.
@@ -52,18 +61,29 @@ class SecretMasker:
             position = max(position, end)
         return "".join(pieces) + text[position:]
 
-    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
-        shape = text.encode("ascii", "replace").translate(_TOKEN_SHAPE)
-        if _SHORTEST_TOKEN in shape:
-            yield from (match.span() for match in self._tokens.finditer(text))
-            if _SHORTEST_UNLABELLED in shape:
-                yield from (match.span() for match in _UNLABELLED.finditer(text) if _looks_random(match[0]))
-        lowered = text.lower()
-        for name in {name for hint, name in self._hints if hint in lowered}:
-            for match in self._contexts[name].finditer(text):
-                start, end = match.span(match.lastindex or 0)
-                if not text.startswith(SECRET_MARKER, start) and not self._placeholder.fullmatch(text, start, end):
-                    yield start, end
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        # One character for one, so that positions carry over to the text.
+        plain = text.encode("ascii", "replace")
+        spans = []
+        for run in _LONG_RUN.finditer(plain.translate(_TOKEN_SHAPE)):
+            start, end = run.span()
+            spans += [match.span() for match in self._tokens.finditer(text, start, end)]
+            if end - start >= _SHORTEST_UNLABELLED:
+                spans += [match.span() for match in _UNLABELLED.finditer(text, start, end) if _looks_random(match[0])]
+        lowered = plain.lower().decode()
+        for name in {name for hint, names in self._rules_by_hint.items() if hint in lowered for name in names}:
+            pattern, match_case = self._contexts[name]
+            spans += self._context_spans(pattern, text if match_case else lowered, text)
+        return spans
+
+    def _context_spans(self, pattern: re.Pattern[str], searched: str, text: str) -> Iterator[tuple[int, int]]:
+        position = 0
+        while match := pattern.search(searched, position):
+            start, end = match.span(match.lastindex or 0)
+            if not text.startswith(SECRET_MARKER, start) and not self._placeholder.fullmatch(text, start, end):
+                yield start, end
+            # A value can end in the next secret's label, as in `secrets: {"password": "…"}`.
+            position = max(start, end - _LONGEST_LABEL) if match.lastindex else end
 
 
 def _looks_random(word: str) -> bool:

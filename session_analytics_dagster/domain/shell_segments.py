@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Struct
+
 # Stands for quoted text, an escape or a substitution. No head can contain it.
 OPAQUE = "\0"
 MAX_SEGMENTS = 64
@@ -30,12 +32,10 @@ _BEFORE_SUBSHELL = frozenset({"", "if", "then", "else", "elif", "do", "while", "
 _QUOTING = str.maketrans("", "", "'\"\\")
 
 
-class Segment:
-    __slots__ = ("is_piped", "text")
-
-    def __init__(self, text: str, is_piped: bool) -> None:
-        self.text = text
-        self.is_piped = is_piped
+class Segment(Struct, gc=False):
+    text: str
+    # It reads the output of the segment before it.
+    is_piped: bool
 
 
 def split_segments(script: str) -> list[Segment]:

@@ -206,15 +206,21 @@ class ToolDigester:
         if self._errors.classes[error_class].by_person:
             line = ""
         call.error_hash = self._hash_error(f"{error_class} {normalise_error_line(self._mask(line))}")
-        self._blame_step(call, self._errors.classes[error_class].activities)
+        self._blame_step(call, self._errors.classes[error_class].activities, line)
 
-    def _blame_step(self, call: ToolCall, failing_activities: tuple[str, ...]) -> None:
-        """When `lint && test` fails on lint, the telling step is the lint."""
-        if call.command_heads and call.activities and call.activity not in failing_activities:
-            for head in call.command_heads.split("\n"):
-                if (activity := self._commands.activity_of(head)) in failing_activities:
-                    call.command_head, call.activity = head, activity
-                    return
+    def _blame_step(self, call: ToolCall, failing_activities: tuple[str, ...], line: str) -> None:
+        """When `lint && test` fails on lint, or `cd x && test` on the `cd`, that step is the telling one."""
+        if not call.command_heads or "\n" not in call.command_heads or call.activity in failing_activities:
+            return
+        speakers = [part.strip() for part in line.split(":")[:-1]]
+        for head in call.command_heads.split("\n"):
+            activity = self._commands.activity_of(head)
+            if activity in failing_activities:
+                call.command_head, call.activity = head, activity
+                return
+            if head in speakers:
+                call.command_head = head
+                return
 
 
 def _as_json(value: object) -> str:
