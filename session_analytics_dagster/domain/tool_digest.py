@@ -180,7 +180,7 @@ class ToolDigester:
         if len(steps) > 1:
             activities = [activity for activity, _ in groupby([step.activity for step in steps if step.is_work])]
             call.activities = " ".join(activities) if len(activities) > 1 else None
-        if call.command_head == "apply_patch" and PATCH_START in script:
+        if call.command_head in ("apply_patch", "applypatch") and PATCH_START in script:
             self._add_edit(call, {}, script[script.index(PATCH_START) :])
 
     def _script_of(self, command: object) -> str:
