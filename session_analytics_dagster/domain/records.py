@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct, field
 
 RedactionMode = Literal["none", "code", "metadata-only"]
-Role = Literal["user", "assistant"]
+# A `system` row records a failed model request. It is kept in order with the turns, but is not counted as one.
+Role = Literal["user", "assistant", "system"]
 # A `compaction` or `advisor` turn is a billed request that the client made beside the conversation.
 TurnKind = Literal["prompt", "command", "response", "compaction", "advisor", "api_error", "worker"]
 

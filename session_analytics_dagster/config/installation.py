@@ -1,0 +1,40 @@
+"""The secret that keys this installation's hashes, and the id by which a team store knows it."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from session_analytics_dagster.config.paths import DataPaths
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.domain.hashing import KeyedHasher
+
+_SECRET_BYTES = 32
+
+
+@dataclass(frozen=True)
+class Installation:
+    secret: bytes = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return KeyedHasher(self.secret)("installation id")
+
+
+def load_installation(paths: DataPaths) -> Installation:
+    key_file = paths.home / "installation.key"
+    if not key_file.exists():
+        _create_secret(paths)
+    secret = key_file.read_bytes()
+    if len(secret) != _SECRET_BYTES:
+        raise AnalyticsError(f"{key_file} is damaged. Restore it from a backup, or delete it to get a new key.")
+    return Installation(secret)
+
+
+def _create_secret(paths: DataPaths) -> None:
+    from session_analytics_dagster.config.atomic_file import atomic_write
+    from session_analytics_dagster.config.locks import named_lock
+
+    key_file = paths.home / "installation.key"
+    with named_lock(paths, "installation"):
+        if not key_file.exists():
+            with atomic_write(key_file) as draft:
+                draft.write_bytes(secrets.token_bytes(_SECRET_BYTES))

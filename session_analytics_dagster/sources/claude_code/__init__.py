@@ -1,0 +1,36 @@
+"""Claude Code: `<config folder>/projects/<project>/<session>.jsonl`, with subagents beside or below it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from session_analytics_dagster.domain.records import Transcript
+from session_analytics_dagster.sources.discovery import files_under
+from session_analytics_dagster.sources.reader import Found, Skips
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.domain.tool_digest import ToolDigester
+
+VERSION = 1
+_SUBAGENTS = f"{os.sep}subagents{os.sep}"
+
+
+def default_roots() -> list[Path]:
+    named = [name.strip() for name in os.environ.get("CLAUDE_CONFIG_DIR", "").split(",") if name.strip()]
+    config_home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    folders = [Path(name).expanduser() for name in named] or [Path.home() / ".claude", config_home / "claude"]
+    return [folder / "projects" for folder in folders]
+
+
+def find(root: Path) -> Iterator[Found]:
+    # A config folder also holds JSONL files that are not transcripts.
+    folder = root / "projects" if os.path.isdir(root / "projects") else root
+    for path in files_under(folder, (".jsonl", ".jsonl.record")):
+        yield Found(path, group=os.path.basename(path.rsplit(_SUBAGENTS, 1)[0]).removesuffix(".jsonl"))
+
+
+def read(path: Path, digester: "ToolDigester", skips: Skips) -> Iterable[Transcript]:
+    from session_analytics_dagster.sources.claude_code.session_file import SessionFile
+
+    return SessionFile(path, digester).read(skips)

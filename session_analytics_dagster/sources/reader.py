@@ -1,0 +1,54 @@
+"""What a client's reader provides. Merging, redaction and pricing are done for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from session_analytics_dagster.domain.records import Transcript
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.domain.tool_digest import ToolDigester
+
+_READER_MODULES = {"claude-code": "claude_code"}
+COPILOTS = tuple(_READER_MODULES)
+_LISTED_SKIPS = 20
+
+
+class Found(NamedTuple):
+    path: str
+    # Files of one group are stored in one transaction, so that a session arrives whole.
+    group: str
+
+
+@dataclass
+class Skips:
+    """What could not be read in one file. A reason never quotes the file; line 0 is the file as a whole."""
+
+    count: int = 0
+    first: list[tuple[int, str]] = field(default_factory=list)
+
+    def add(self, line: int, reason: str) -> None:
+        self.count += 1
+        if len(self.first) < _LISTED_SKIPS:
+            self.first.append((line, reason))
+
+
+class Reader(Protocol):
+    """A module with these four names."""
+
+    # Raising it makes every file of this client be read again.
+    VERSION: int
+
+    def default_roots(self) -> list[Path]: ...
+
+    def find(self, root: Path) -> Iterable[Found]:
+        """Runs before every report, so it opens no transcript."""
+
+    def read(self, path: Path, digester: "ToolDigester", skips: Skips) -> Iterable[Transcript]: ...
+
+
+def reader_for(copilot: str) -> Reader:
+    reader: Reader = import_module(f"{__package__}.{_READER_MODULES[copilot]}")  # type: ignore[assignment]
+    return reader

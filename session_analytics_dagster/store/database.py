@@ -1,0 +1,96 @@
+"""Opens the store, and hands out its transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, Select, create_engine, event, make_url, select
+
+from session_analytics_dagster.config.installation import Installation, load_installation
+from session_analytics_dagster.config.locks import named_lock
+from session_analytics_dagster.config.paths import DataPaths
+from session_analytics_dagster.store.failures import explained_failures
+from session_analytics_dagster.store.schema import ensure_schema
+from session_analytics_dagster.store.tables.bookkeeping import session_holder
+
+_WRITER_LOCK_ID = 0x53455353
+
+
+class Store:
+    def __init__(self, dsn: str, paths: DataPaths, installation: Installation) -> None:
+        self.url = make_url(dsn)
+        self.paths = paths
+        self.installation = installation
+        self.engine = _create_engine(self.url)
+        self.is_shared = self.engine.dialect.name == "postgresql"
+        # A SQLite file has one user, whose sessions stay theirs even if the data folder's key is lost.
+        self.installation_id = installation.id if self.is_shared else "local"
+
+    @property
+    def location(self) -> str:
+        """Where the store is, with no password."""
+        return self.url.set(query={}).render_as_string() if self.is_shared else str(self.url.database)
+
+    @property
+    def held_sessions(self) -> Select[int]:
+        """The ids of the sessions that this installation may extend, scrub, price, archive and judge."""
+        return select(session_holder.c.session_id).where(session_holder.c.installation_id == self.installation_id)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent snapshot, which no writer blocks."""
+        with explained_failures(self.location), self.engine.connect() as connection:
+            if self.is_shared:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            else:
+                connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, after any other writer's. Keep it to a batch, and never call a model inside."""
+        with explained_failures(self.location), named_lock(self.paths, "writer"), self.engine.begin() as connection:
+            # A request's owner is decided across sessions, so a team's writers take turns too.
+            connection.exec_driver_sql(
+                f"SELECT pg_advisory_xact_lock({_WRITER_LOCK_ID})" if self.is_shared else "BEGIN IMMEDIATE"
+            )
+            yield connection
+
+    @contextmanager
+    def maintain(self) -> Iterator[Connection]:
+        """A connection for statements that cannot run inside a transaction."""
+        with explained_failures(self.location), named_lock(self.paths, "writer"), self.engine.connect() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT") if self.is_shared else connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def open_store(dsn: str, paths: DataPaths) -> Store:
+    """Creates or migrates the store as needed."""
+    paths.ensure_home()
+    store = Store(dsn, paths, load_installation(paths))
+    try:
+        ensure_schema(store)
+    except BaseException:
+        store.close()
+        raise
+    return store
+
+
+def _create_engine(url: URL) -> Engine:
+    # Parameters can be session text, which must not reach an error message.
+    if url.get_backend_name() == "postgresql":
+        return create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+    if url.database and not (path := Path(url.database)).exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+    engine = create_engine(url, hide_parameters=True, connect_args={"isolation_level": None, "timeout": 60})
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("foreign_keys=ON", "secure_delete=ON", "synchronous=NORMAL", "cache_size=-32000"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,80 @@
+"""Removes sessions and what was derived from their text, then the traces that deletion leaves on disk."""
+
+from collections.abc import Collection
+from uuid import uuid4
+
+from sqlalchemy import Connection, Table, delete, or_, select
+
+from session_analytics_dagster.store.bulk import chunks
+from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.failures import StoreError
+from session_analytics_dagster.store.ownership import settle_owners, shared_turn_keys
+from session_analytics_dagster.store.rollups import refresh_sessions
+from session_analytics_dagster.store.state import get_state, set_state
+from session_analytics_dagster.store.tables import all_tables
+from session_analytics_dagster.store.tables.bookkeeping import session_holder, session_source, source_file
+from session_analytics_dagster.store.tables.sessions import session
+
+_NEEDS_COMPACTION = "needs_compaction"
+
+
+def drop_derived(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
+    """Call it in the transaction that removes the sessions' text, so that a crash cannot leave traces for good."""
+    if not session_ids:
+        return
+    for table in all_tables():
+        if table.info.get("derived_from_text"):
+            _delete_rows_of(connection, table, session_ids)
+    request_compaction(connection, installation_id)
+
+
+def _delete_rows_of(connection: Connection, table: Table, session_ids: Collection[int]) -> None:
+    columns = [key.parent for key in table.foreign_keys if key.column is session.c.id or key.column.name == "session_id"]
+    if not columns:
+        connection.execute(delete(table))
+        return
+    for ids in chunks(session_ids):
+        connection.execute(delete(table).where(or_(*(column.in_(ids) for column in columns))))
+
+
+def release_sessions(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
+    """Ends this installation's hold on the sessions, and deletes those that no other installation holds."""
+    for ids in chunks(session_ids):
+        their_files = select(session_source.c.path_hash).where(session_source.c.session_id.in_(ids))
+        connection.execute(
+            delete(source_file).where(
+                source_file.c.installation_id == installation_id, source_file.c.path_hash.in_(their_files)
+            )
+        )
+        held = session_holder.c.session_id.in_(ids)
+        connection.execute(delete(session_holder).where(held, session_holder.c.installation_id == installation_id))
+        abandoned = set(ids) - set(connection.scalars(select(session_holder.c.session_id).where(held)))
+        shared_keys = shared_turn_keys(connection, abandoned)
+        drop_derived(connection, installation_id, abandoned)
+        connection.execute(delete(session).where(session.c.id.in_(abandoned)))
+        refresh_sessions(connection, settle_owners(connection, shared_keys))
+
+
+def request_compaction(connection: Connection, installation_id: str) -> None:
+    set_state(connection, installation_id, _NEEDS_COMPACTION, uuid4().hex)
+
+
+def compaction_request(connection: Connection, installation_id: str) -> str | None:
+    return get_state(connection, installation_id, _NEEDS_COMPACTION)
+
+
+def compact(store: Store, request: str) -> None:
+    """Rewrites the database's files, because deleted text lingers in free pages and the write-ahead log."""
+    with store.maintain() as connection:
+        if store.is_shared:
+            connection.exec_driver_sql(f"VACUUM FULL {', '.join(table.name for table in all_tables())}")
+        else:
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                raise StoreError(
+                    f"Another program is reading {store.location}, so purged text is still in its write-ahead log. "
+                    "Close that program and run `session-analytics redact`."
+                )
+    with store.write() as connection:
+        if compaction_request(connection, store.installation_id) == request:
+            set_state(connection, store.installation_id, _NEEDS_COMPACTION, None)

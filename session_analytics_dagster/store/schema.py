@@ -1,0 +1,60 @@
+"""Brings a database to this release's format, and refuses one that is not ours to change."""
+
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, inspect
+
+from session_analytics_dagster.store.failures import StoreError
+from session_analytics_dagster.store.state import ERROR_HASH_KEY, WHOLE_STORE, get_state, set_state
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.store.database import Store
+
+# Stated here so that opening a current store does not import Alembic. A test holds it to the newest migration.
+HEAD_REVISION = "0001"
+VERSION_TABLE = "session_analytics_version"
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def ensure_schema(store: "Store") -> None:
+    with store.read() as connection:
+        revision = _checked_revision(connection, store.location)
+    if revision == HEAD_REVISION:
+        return
+    if not store.is_shared:
+        with store.maintain() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+    with store.write() as connection:
+        if _checked_revision(connection, store.location) != HEAD_REVISION:
+            _migrate(connection)
+
+
+def _checked_revision(connection: Connection, location: str) -> str | None:
+    tables = inspect(connection).get_table_names()
+    if VERSION_TABLE not in tables:
+        if tables:
+            raise StoreError(
+                f"The database at {location} was made by another program, and was left untouched. "
+                "Set CCT_SA_DB or --db to a new file or an empty database."
+            )
+        return None
+    revision: str = connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar_one()
+    if revision > HEAD_REVISION:
+        raise StoreError(
+            f"The store at {location} was written by a newer release, and was left untouched. "
+            "Upgrade session-analytics to open it."
+        )
+    return revision
+
+
+def _migrate(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")
+    if get_state(connection, WHOLE_STORE, ERROR_HASH_KEY) is None:
+        set_state(connection, WHOLE_STORE, ERROR_HASH_KEY, secrets.token_hex(32))

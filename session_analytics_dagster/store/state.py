@@ -1,0 +1,19 @@
+"""Small named values, such as the fingerprint that a stage last ran with."""
+
+from sqlalchemy import Connection, delete, insert, select
+
+from session_analytics_dagster.store.tables.bookkeeping import state
+
+WHOLE_STORE = ""
+ERROR_HASH_KEY = "error_hash_key"
+
+
+def get_state(connection: Connection, owner: str, name: str) -> str | None:
+    return connection.scalar(select(state.c.value).where(state.c.owner == owner, state.c.name == name))
+
+
+def set_state(connection: Connection, owner: str, name: str, value: str | None) -> None:
+    """None removes the value."""
+    connection.execute(delete(state).where(state.c.owner == owner, state.c.name == name))
+    if value is not None:
+        connection.execute(insert(state).values(owner=owner, name=name, value=value))
