@@ -30,11 +30,11 @@ def load_installation(paths: DataPaths) -> Installation:
 
 
 def _create_secret(paths: DataPaths) -> None:
-    from session_analytics_dagster.config.atomic_file import atomic_write
+    from session_analytics_dagster.config.atomic_file import atomic_file
     from session_analytics_dagster.config.locks import named_lock
 
     key_file = paths.home / "installation.key"
     with named_lock(paths, "installation"):
         if not key_file.exists():
-            with atomic_write(key_file) as draft:
+            with atomic_file(key_file) as draft:
                 draft.write_bytes(secrets.token_bytes(_SECRET_BYTES))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from session_analytics_dagster.domain.hashing import KeyedHasher
 from session_analytics_dagster.sources.reader import reader_for
 
 
@@ -16,6 +17,7 @@ class SourceFile(Struct, array_like=True, gc=False):
     group: str
     size: int
     signature: str
+    path_hash: str
 
 
 def roots_of(copilot: str, configured: Mapping[str, Sequence[str]]) -> list[Path]:
@@ -23,7 +25,7 @@ def roots_of(copilot: str, configured: Mapping[str, Sequence[str]]) -> list[Path
     return list({os.path.realpath(root): root.absolute() for root in reversed(roots)}.values())[::-1]
 
 
-def discover(copilot: str, roots: Sequence[Path]) -> list[SourceFile]:
+def discover(copilot: str, roots: Sequence[Path], hasher: KeyedHasher) -> list[SourceFile]:
     reader = reader_for(copilot)
     files = {}
     for root in roots:
@@ -35,7 +37,8 @@ def discover(copilot: str, roots: Sequence[Path]) -> list[SourceFile]:
             if stat.S_ISREG(status.st_mode):
                 # The change time shows a rewrite that kept the size and the modification time.
                 signature = f"{reader.VERSION}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-                files[path] = SourceFile(copilot, path, group, status.st_size, signature)
+                path_hash = hasher(os.fsencode(f"{copilot}:{path}"))
+                files[path] = SourceFile(copilot, path, group, status.st_size, signature, path_hash)
     return list(files.values())
 
 

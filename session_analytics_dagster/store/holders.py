@@ -1,9 +1,10 @@
 """The facts that the privacy policy needs about stored sessions: where they ran, and who holds them."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import astuple
 from sqlalchemy import Connection, select
 
 from session_analytics_dagster.domain.choices import Choice
@@ -12,8 +13,6 @@ from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.store.bulk import chunks, upsert_rows
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 from session_analytics_dagster.store.tables.sessions import session, session_directory
-
-WORKPLACE_COLUMNS = session_directory.c[Workplace.__struct_fields__]
 
 
 class Holding(NamedTuple):
@@ -25,11 +24,20 @@ class Holding(NamedTuple):
 
 def load_workplaces(connection: Connection, session_ids: Collection[int]) -> dict[int, list[Workplace]]:
     workplaces = defaultdict(list)
-    query = select(session_directory.c.session_id, WORKPLACE_COLUMNS).order_by(*session_directory.primary_key)
+    query = select(session_directory).order_by(*session_directory.primary_key)
     for ids in chunks(session_ids):
-        for session_id, *values in connection.execute(query.where(session_directory.c.session_id.in_(ids))):
+        for session_id, _, *values in connection.execute(query.where(session_directory.c.session_id.in_(ids))):
             workplaces[session_id].append(Workplace(*values))
     return workplaces
+
+
+def save_workplaces(connection: Connection, workplaces: Mapping[int, list[Workplace]]) -> None:
+    rows = [
+        (session_id, position, *astuple(workplace))
+        for session_id, own in workplaces.items()
+        for position, workplace in enumerate(own)
+    ]
+    upsert_rows(connection, session_directory, session_directory.c.keys(), rows)
 
 
 def load_choices(connection: Connection, installation_id: str) -> dict[str, Choice]:

@@ -1,4 +1,4 @@
-"""Removes sessions and what was derived from their text, then the traces that deletion leaves on disk."""
+"""Removes sessions and what was derived from their text."""
 
 from collections.abc import Collection
 from uuid import uuid4
@@ -6,6 +6,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, Table, delete, or_, select
 
 from session_analytics_dagster.store.bulk import chunks
+from session_analytics_dagster.store.compaction import request_compaction
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.failures import StoreError
 from session_analytics_dagster.store.ownership import settle_owners, shared_turn_keys
@@ -15,7 +16,6 @@ from session_analytics_dagster.store.tables import all_tables
 from session_analytics_dagster.store.tables.bookkeeping import session_holder, session_source, source_file
 from session_analytics_dagster.store.tables.sessions import session
 
-_NEEDS_COMPACTION = "needs_compaction"
 
 
 def drop_derived(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
@@ -55,26 +55,3 @@ def release_sessions(connection: Connection, installation_id: str, session_ids: 
         refresh_sessions(connection, settle_owners(connection, shared_keys))
 
 
-def request_compaction(connection: Connection, installation_id: str) -> None:
-    set_state(connection, installation_id, _NEEDS_COMPACTION, uuid4().hex)
-
-
-def compaction_request(connection: Connection, installation_id: str) -> str | None:
-    return get_state(connection, installation_id, _NEEDS_COMPACTION)
-
-
-def compact(store: Store, request: str) -> None:
-    """Rewrites the database's files, because deleted text lingers in free pages and the write-ahead log."""
-    with store.maintain() as connection:
-        if store.is_shared:
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(table.name for table in all_tables())}")
-        else:
-            connection.exec_driver_sql("VACUUM")
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                raise StoreError(
-                    f"Another program is reading {store.location}, so purged text is still in its write-ahead log. "
-                    "Close that program and run `session-analytics redact`."
-                )
-    with store.write() as connection:
-        if compaction_request(connection, store.installation_id) == request:
-            set_state(connection, store.installation_id, _NEEDS_COMPACTION, None)

@@ -1,0 +1,29 @@
+"""The `list` command."""
+
+import typer
+
+from session_analytics_dagster.cli.options import AsJson
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_clients(as_json: AsJson = False) -> None:
+    """List the clients that can be read, where each is looked for, and the judges."""
+    from typing import get_args
+
+    from session_analytics_dagster.cli.output import print_json
+    from session_analytics_dagster.config.layers import load_settings
+    from session_analytics_dagster.config.value_types import JUDGE_BACKENDS
+    from session_analytics_dagster.sources.discovery import roots_of
+    from session_analytics_dagster.sources.reader import COPILOTS
+
+    sources = load_settings().sources
+    roots = {copilot: [str(root) for root in roots_of(copilot, sources)] for copilot in COPILOTS}
+    if as_json:
+        print_json({"copilots": [{"id": id_, "roots": own} for id_, own in roots.items()], "judges": JUDGE_BACKENDS})
+        return
+    print("Clients")
+    for copilot, own in roots.items():
+        print(f"  {copilot:<12} {', '.join(own)}")
+    print(f"Judges\n  {', '.join(JUDGE_BACKENDS)}")

@@ -1,0 +1,61 @@
+"""The `sessions` report."""
+
+from typing import Annotated
+
+import typer
+
+from session_analytics_dagster.cli.options import AsJson, Copilots, Db, Developer, NoSync, Project, Since, Timezone, Until
+from session_analytics_dagster.domain.dimensions import Order, SortKey
+
+app = typer.Typer()
+
+
+@app.command()
+def sessions(
+    reference: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[[show] ID]", help="Show this session: its number, or the start of the client's id."),
+    ] = None,
+    query: Annotated[str | None, typer.Option(metavar="TEXT", help="Part of a title, project, branch or model.")] = None,
+    sort: Annotated[SortKey, typer.Option(case_sensitive=False)] = "started_at",
+    order: Annotated[Order, typer.Option(case_sensitive=False)] = "desc",
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many sessions to list.")] = 50,
+    include_noise: Annotated[bool, typer.Option("--include-noise", help="List very short sessions too.")] = False,
+    since: Since = None,
+    until: Until = None,
+    timezone: Timezone = None,
+    copilots: Copilots = None,
+    project: Project = None,
+    developer: Developer = None,
+    as_json: AsJson = False,
+    no_sync: NoSync = False,
+    db: Db = None,
+) -> None:
+    """List sessions, or show one turn by turn."""
+    from session_analytics_dagster.cli.nothing_found import explain_empty
+    from session_analytics_dagster.cli.output import print_json
+    from session_analytics_dagster.cli.pipeline import report_workspace
+    from session_analytics_dagster.cli.session_tables import print_session, print_sessions
+    from session_analytics_dagster.queries.filters import parse_filters
+    from session_analytics_dagster.queries.session_detail import session_detail
+    from session_analytics_dagster.queries.sessions import list_sessions, resolve_session
+
+    words = reference or []
+    ids = words[1:] if words[:1] in (["list"], ["show"]) else words
+    if len(ids) > 1 or words == ["show"]:
+        raise typer.BadParameter("give one session's id", param_hint="ID")
+    filters = parse_filters(since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer)
+    with report_workspace(db, no_sync) as workspace:
+        store = workspace.store
+        if ids:
+            detail = session_detail(store, resolve_session(store, ids[0]))
+            print_json(detail) if as_json else print_session(detail, filters.zone)
+            return
+        noise = workspace.settings.sessions.noise
+        listed = list_sessions(store, noise, filters, query=query, sort=sort, order=order, limit=limit, include_noise=include_noise)
+        if as_json:
+            print_json(listed)
+        elif listed.total or listed.excluded_noise:
+            print_sessions(listed, filters.zone)
+        if not (listed.total or listed.excluded_noise):
+            explain_empty(workspace)

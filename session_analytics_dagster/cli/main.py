@@ -1,0 +1,65 @@
+"""The entry point. Each module in `commands` has a Typer `app`, and imports what is heavy only when it runs."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from session_analytics_dagster.cli import commands
+from session_analytics_dagster.domain.errors import AnalyticsError
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        name="session-analytics",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        # Rich's tracebacks can print local variables, which can be session text.
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_top_level)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    # A module is named after its command, so running one command loads only that one.
+    for name in arguments[:1] if arguments and arguments[0] in names else names:
+        app.add_typer(import_module(f"{commands.__name__}.{name}").app)
+    return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(version("session-analytics"))
+        raise typer.Exit
+
+
+def _top_level(
+    version: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Print the version."),
+) -> None:
+    """Where your coding agents' money goes, where they get stuck, and what to change. Start with `usage` or `up`."""
+
+
+def main() -> None:
+    try:
+        build_app(sys.argv[1:])()
+    except AnalyticsError as error:
+        _fail(str(error), error.exit_code)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        where = f" {error.filename}" if error.filename else " a file"
+        _fail(f"Cannot use{where}: {error.strerror}. Check its permissions and the free disk space.", 3)
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        _fail("This is a fault in session-analytics. What was already stored is intact.", 3)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    typer.echo(f"error: {message}", err=True)
+    sys.exit(exit_code)

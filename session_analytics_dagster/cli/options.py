@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+NoSync = Annotated[bool, Option("--no-sync", help="Report what is stored, without reading new transcripts first.")]
+Db = Annotated[str | None, Option("--db", metavar="URL", help="The store, as a SQLite or PostgreSQL URL.")]
+Since = Annotated[str | None, Option(metavar="DATE", help="First day: 2026-10-31, 2026-10, 7d or today.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="Last day, included.")]
+Timezone = Annotated[str | None, Option(metavar="ZONE", help="The zone that days are in. Default: this machine's.")]
+Copilots = Annotated[list[str] | None, Option("--copilot", metavar="ID", help="Only this client. May be repeated.")]
+Project = Annotated[str | None, Option(metavar="NAME", help="Only this project: its name, its path or part of one.")]
+Developer = Annotated[str | None, Option(metavar="ID", help="Only this developer.")]

@@ -1,0 +1,36 @@
+"""How a command writes: it asks what is pending, and loads Dagster only if something is."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from session_analytics_dagster.domain.months import MonthRange
+from session_analytics_dagster.stages.catalogue import CATCH_UP, stages_to_run
+from session_analytics_dagster.stages.workspace import Workspace, open_workspace
+
+
+def catch_up(workspace: Workspace, then: Sequence[str] = ()) -> None:
+    """Does what is pending in the catch-up assets and in `then`, which is listed upstream first."""
+    if names := stages_to_run(workspace, (*CATCH_UP, *then)):
+        materialize(workspace, names)
+
+
+def materialize(
+    workspace: Workspace,
+    names: Sequence[str],
+    config: Mapping[str, Mapping[str, object]] | None = None,
+    redo: MonthRange | None = None,
+) -> None:
+    from session_analytics_dagster.cli.progress import progress_bars
+
+    with progress_bars() as workspace.progress:
+        from session_analytics_dagster.defs import launch
+
+        launch.materialize(workspace, names, config or {}, redo)
+
+
+@contextmanager
+def report_workspace(db: str | None, no_sync: bool, then: Sequence[str] = ()) -> Iterator[Workspace]:
+    with open_workspace({"dsn": db}) as workspace:
+        if not no_sync:
+            catch_up(workspace, then)
+        yield workspace

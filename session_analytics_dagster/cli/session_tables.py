@@ -1,0 +1,93 @@
+"""The `sessions` reports for a terminal."""
+
+from datetime import tzinfo
+
+from rich.text import Text
+
+from session_analytics_dagster.cli.output import one_line
+from session_analytics_dagster.cli.tables import cell, console, counted, dollars, duration, local_time, new_table
+from session_analytics_dagster.queries.session_detail import CallView, SessionDetail, TurnView
+from session_analytics_dagster.queries.sessions import SessionList
+
+_PROJECT_WIDTH = 18
+# What the list's other columns take.
+_LIST_MARGIN = 50
+_TIMELINE_MARGIN = 40
+_WIDE = 110
+
+
+def print_sessions(listed: SessionList, zone: tzinfo | None) -> None:
+    screen = console()
+    is_wide = screen.width >= _WIDE
+    project_width = min(max((len(row.project or "") for row in listed.sessions), default=0), _PROJECT_WIDTH)
+    title_width = max(screen.width - _LIST_MARGIN - max(project_width, 7) - (20 if is_wide else 0), 12)
+    table = new_table(["Id", "Started", "Project", *["Client"] * is_wide, "Title"], [*["Time"] * is_wide, "Turns", "Errors", "Cost"])
+    for row in listed.sessions:
+        table.add_row(
+            str(row.id),
+            local_time(row.started_at, zone),
+            cell(row.project, _PROJECT_WIDTH),
+            *[row.copilot] * is_wide,
+            cell(row.title, title_width),
+            *[duration(row.duration_seconds)] * is_wide,
+            f"{row.turn_count:,}",
+            f"{row.error_count:,}",
+            dollars(row.cost_usd, is_partial=row.unpriced_count > 0),
+        )
+    if listed.sessions:
+        screen.print(table)
+        screen.print()
+    note = f"Showing {len(listed.sessions):,} of {counted(listed.total, 'session')}."
+    if listed.excluded_noise:
+        note += f" {listed.excluded_noise:,} more are very short or temporary; --include-noise lists them."
+    screen.print(f"{note} Open one with `session-analytics sessions ID`.", style="dim")
+
+
+def print_session(detail: SessionDetail, zone: tzinfo | None) -> None:
+    screen = console()
+    screen.print(cell(detail.title or "(untitled)", style="bold"))
+    facts = {
+        "Session": f"{detail.id}, {detail.copilot}:{detail.session_id}",
+        "Project": " on ".join(filter(None, (detail.project, detail.branch))),
+        "Started": f"{local_time(detail.started_at, zone)}, lasted {duration(detail.duration_seconds)}",
+        "Cost": f"{dollars(detail.cost_usd, is_partial=detail.unpriced_count > 0)} for "
+        f"{counted(detail.request_count, 'request')}, mostly {detail.model or 'no model'}",
+        "Tools": ", ".join(f"{use.tool} {use.count}" + (f" ({use.errors} failed)" if use.errors else "") for use in detail.tool_usage),
+        "Resume": detail.resume_command,
+    }
+    for name, value in facts.items():
+        if value:
+            screen.print(Text.assemble((f"{name:<9}", "dim"), one_line(value)), soft_wrap=True)
+    screen.print()
+    agent_types = {subagent.agent_id: subagent.agent_type for subagent in detail.subagents}
+    width = max(screen.width - _TIMELINE_MARGIN, 20)
+    table = new_table(["Turn", "Time", "Who", "What"], ["Cost"])
+    for turn in detail.turns:
+        who = "you" if turn.role == "user" else "agent"
+        if turn.agent_id:
+            who = f"↳ {agent_types.get(turn.agent_id) or 'subagent'}"
+        table.add_row(
+            str(turn.sequence_num),
+            local_time(turn.timestamp, zone, "%H:%M:%S"),
+            cell(who, 12),
+            Text("\n").join(_lines(turn, width)),
+            dollars(turn.cost_usd) if turn.cost_usd is not None else "" if turn.is_counted else "copy",
+            style="bold" if turn.role == "user" else None,
+        )
+    screen.print(table)
+
+
+def _lines(turn: TurnView, width: int) -> list[Text]:
+    lines = [cell(turn.content_preview, width * (3 if turn.role == "user" else 1))] if turn.content_preview else []
+    lines += [cell(_call_line(call), width, "red" if call.is_error else "dim") for call in turn.calls]
+    if turn.error_class:
+        lines.append(cell(f"request failed: {turn.error_class}", width, "red"))
+    if turn.is_interrupted:
+        lines.append(Text("interrupted", style="yellow"))
+    return lines or [Text(f"({turn.kind})", style="dim")]
+
+
+def _call_line(call: CallView) -> str:
+    file_name = call.file_path and call.file_path.replace("\\", "/").rsplit("/", 1)[-1]
+    outcome = f"✗ {call.error_class}:" if call.is_error else "·"
+    return f"{outcome} {call.tool_name_raw} {call.command_head or file_name or ''}"

@@ -1,0 +1,83 @@
+"""The `usage` report for a terminal."""
+
+from rich.text import Text
+
+from session_analytics_dagster.cli.output import one_line
+from session_analytics_dagster.cli.tables import bar, cell, console, counted, dollars, new_table, short_count
+from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.queries.prices import stale_requests, unpriced_models
+from session_analytics_dagster.queries.usage import Figures, UsageReport, UsageRow
+from session_analytics_dagster.store.database import Store
+
+_COLUMNS = ("Sessions", "Requests", "Input", "Output", "Cache read", "Cache write", "Cost")
+# What a narrow terminal loses, in order, before names are cut short.
+_EXPENDABLE = ("Input", "Cache write", "Sessions")
+_LONGEST_NAME = 60
+_BAR_WIDTHS = (6, 24)
+_GAP = 2
+
+
+def print_usage(store: Store, report: UsageReport, by: str, filters: Filters) -> None:
+    screen = console()
+    names = [_name(row, by) for row in report.rows]
+    cells = [_cells(figures) for figures in (*report.rows, report.totals)]
+    widths = {name: max(len(name), *(len(row[name]) for row in cells)) + _GAP for name in _COLUMNS}
+    name_width = min(max(len(by), len("Total"), *map(len, names)), _LONGEST_NAME)
+    for name in _EXPENDABLE:
+        if name_width + sum(widths.values()) + _BAR_WIDTHS[0] + _GAP > screen.width:
+            del widths[name]
+    spare = screen.width - sum(widths.values()) - _GAP
+    name_width = max(min(name_width, spare - _BAR_WIDTHS[0]), 10)
+    bar_width = max(min(spare - name_width, _BAR_WIDTHS[1]), 0)
+
+    table = new_table([by.capitalize()], list(widths))
+    table.add_column(no_wrap=True)
+    largest = max((row.cost_usd or 0 for row in report.rows), default=0)
+    for name, row, figures in zip(names, report.rows, cells, strict=False):
+        table.add_row(cell(name, name_width), *map(figures.get, widths), bar(row.cost_usd or 0, largest, bar_width))
+    table.add_section()
+    table.add_row("Total", *map(cells[-1].get, widths), style="bold")
+    screen.print(table)
+    screen.print()
+    for note in _notes(store, report.totals, filters):
+        screen.print(Text(one_line(note), style="dim"))
+
+
+def _name(row: UsageRow, by: str) -> str:
+    return f"{row.key.partition(':')[2][:8]} {row.label or ''}" if by == "session" else row.key
+
+
+def _cells(figures: Figures) -> dict[str, str]:
+    tokens = (figures.input_tokens, figures.output_tokens, figures.cache_read_tokens, figures.cache_write_tokens)
+    values = (
+        f"{figures.sessions:,}",
+        f"{figures.requests:,}",
+        *(f"{count:,}" if count < 10_000 else short_count(count) for count in tokens),
+        dollars(figures.cost_usd, is_partial=figures.unpriced_requests > 0),
+    )
+    return dict(zip(_COLUMNS, values, strict=True))
+
+
+def _notes(store: Store, totals: Figures, filters: Filters) -> list[str]:
+    limits = (("from", filters.since), ("to", filters.until), ("in", filters.project), ("by", filters.developer))
+    scope = " ".join(f"{word} {value}" for word, value in (*limits, ("with", ", ".join(filters.copilots))) if value)
+    notes = [
+        f"Covers {counted(totals.requests, 'request')} in {counted(totals.sessions, 'session')}, "
+        f"{scope or 'all stored history'}; subagents are included and copies count once.",
+        f"Tokens: {totals.input_tokens:,} input, {totals.output_tokens:,} output, "
+        f"{totals.cache_read_tokens:,} cache read, {totals.cache_write_tokens:,} cache write.",
+        "Cost is at API list prices on each request's date, so on a subscription it is not your bill.",
+    ]
+    if totals.unpriced_requests:
+        models = ", ".join(list(unpriced_models(store, filters))[:5])
+        notes.append(
+            f"* {counted(totals.unpriced_requests, 'request')} with no known price, left out of the cost: {models}. "
+            "`session-analytics doctor` says how to add one."
+        )
+    else:
+        notes.append("Nothing is unpriced.")
+    if totals.approximate_requests:
+        notes.append(f"Approximate: the client rounded the counts of {counted(totals.approximate_requests, 'request')}.")
+    if stale := sum(stale_requests(store).values()):
+        notes.append(f"Prices changed for {counted(stale, 'request')}. Apply them with `session-analytics cost --reprice`.")
+    return notes

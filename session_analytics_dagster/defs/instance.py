@@ -1,0 +1,29 @@
+"""The persistent Dagster instance in the data folder."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from session_analytics_dagster.config.atomic_file import atomic_file
+from session_analytics_dagster.config.bundled import bundled_path
+from session_analytics_dagster.config.locks import named_lock
+from session_analytics_dagster.config.paths import DataPaths
+
+
+def prepare_dagster_home(paths: DataPaths) -> Path:
+    paths.ensure_home()
+    paths.dagster_home.mkdir(exist_ok=True)
+    wanted = bundled_path("dagster.yaml").read_bytes()
+    config_file = paths.dagster_home / "dagster.yaml"
+    if not config_file.exists() or config_file.read_bytes() != wanted:
+        with atomic_file(config_file) as draft:
+            draft.write_bytes(wanted)
+    return paths.dagster_home
+
+
+def open_instance(paths: DataPaths) -> dg.DagsterInstance:
+    # Dagster creates its tables on first use, and two processes doing so at once collide.
+    with named_lock(paths, "dagster-home"):
+        instance = dg.DagsterInstance.from_config(str(prepare_dagster_home(paths)))
+        _ = instance.run_storage, instance.event_log_storage
+        return instance

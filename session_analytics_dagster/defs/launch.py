@@ -1,0 +1,46 @@
+"""Materializes assets in this process, on the persistent instance, so that a command's run shows in the UI."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+
+import dagster as dg
+
+from session_analytics_dagster.defs.instance import open_instance
+from session_analytics_dagster.defs.partitions import run_tags
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.domain.months import MonthRange
+from session_analytics_dagster.stages.workspace import Workspace
+
+# The command reports failures itself, and Dagster's event log keeps the rest.
+_QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
+
+
+def load_asset(name: str) -> dg.AssetsDefinition:
+    asset: dg.AssetsDefinition = getattr(import_module(f"{__package__}.assets.{name}"), name)
+    return asset
+
+
+def materialize(
+    workspace: Workspace,
+    names: Sequence[str],
+    config: Mapping[str, Mapping[str, object]],
+    redo: MonthRange | None = None,
+) -> None:
+    """`config` holds run config by asset name. `redo` makes the partitioned assets redo those months."""
+    assets = [load_asset(name) for name in names]
+    is_partitioned = any(asset.partitions_def for asset in assets)
+    with open_instance(workspace.store.paths) as instance:
+        try:
+            dg.materialize(
+                assets,
+                instance=instance,
+                resources={"workspace": workspace},
+                run_config={"ops": {name: {"config": dict(own)} for name, own in config.items()}, "loggers": _QUIET},
+                tags={"session-analytics/launched_by": "command"} | (run_tags(redo) if is_partitioned else {}),
+            )
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
+        except dg.DagsterAssetCheckFailedError:
+            raise AnalyticsError(
+                "Stored rows are looser than the privacy policy, so the run stopped. Run `session-analytics redact`."
+            ) from None

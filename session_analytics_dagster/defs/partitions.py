@@ -1,0 +1,35 @@
+"""Monthly partitions, and how a run that a person launched differs from a routine one."""
+
+from collections.abc import Mapping
+
+import dagster as dg
+
+from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, current_month
+
+MONTHLY = dg.MonthlyPartitionsDefinition(start_date=FIRST_MONTH, end_offset=1)
+_ROUTINE_TAG = "session-analytics/routine"
+
+
+def run_tags(redo: MonthRange | None = None) -> dict[str, str]:
+    """Tags for a run that redoes these months, or else for a routine run.
+
+    Which months have pending rows is known only after `ingest`, in the same run. So a routine run is launched
+    for the current month, does every pending row, and reports the other months as it finds them.
+    """
+    first, last = redo or (current_month(), current_month())
+    tags = {"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last}
+    return tags if redo else tags | {_ROUTINE_TAG: "true"}
+
+
+def months_to_redo(context: dg.AssetExecutionContext) -> MonthRange | None:
+    if _ROUTINE_TAG in context.run.tags:
+        return None
+    keys = context.partition_key_range
+    return MonthRange(keys.start, keys.end)
+
+
+def report_other_months(context: dg.AssetExecutionContext, rows_by_month: Mapping[str, int]) -> None:
+    own_months = context.partition_keys
+    for month, rows in rows_by_month.items():
+        if month not in own_months:
+            context.log_event(dg.AssetMaterialization(context.asset_key, partition=month, metadata={"rows": rows}))

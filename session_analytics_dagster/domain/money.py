@@ -1,0 +1,12 @@
+"""Dollar figures as they leave the product."""
+
+from typing import overload
+
+
+@overload
+def rounded_usd(amount: float) -> float: ...
+@overload
+def rounded_usd(amount: None) -> None: ...
+def rounded_usd(amount: float | None) -> float | None:
+    """Drops the noise of floating-point sums, so that a figure is the same whatever order it was added in."""
+    return None if amount is None else round(amount, 9)

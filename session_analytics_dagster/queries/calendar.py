@@ -1,0 +1,39 @@
+"""Groups rollup rows by the days, weeks or months of a time zone, inside the database."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Connection, literal_column, select
+
+from session_analytics_dagster.domain.clock import DAY_MS, to_datetime
+from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.store.tables.sessions import usage_rollup
+
+Period = Literal["day", "week", "month"]
+UNDATED = "undated"
+
+_FIRST_DAY: dict[Period, Callable[[date], date]] = {
+    "day": lambda day: day,
+    "week": lambda day: day - timedelta(days=day.weekday()),
+    "month": lambda day: day.replace(day=1),
+}
+
+
+def period_of_slot(connection: Connection, period: Period, filters: Filters) -> ColumnElement[str]:
+    """The name of each rollup row's period: its first day, or `YYYY-MM` for a month."""
+    slot = usage_rollup.c.slot_ms
+    utc_days = connection.scalars(select(slot // DAY_MS).distinct().where(slot.is_not(None), filters.in_period(slot)))
+    # A UTC day overlaps the local day of its own date and that of the date before or after.
+    local_days = {to_datetime((int(day) + shift) * DAY_MS).date() for day in utc_days for shift in (-1, 0, 1)}
+    firsts = sorted({_FIRST_DAY[period](day) for day in local_days})
+    periods = [(filters.start_of(day), day.isoformat()[: 7 if period == "month" else 10]) for day in firsts]
+    return literal_column(f"CASE WHEN slot_ms IS NULL THEN '{UNDATED}' ELSE {_search(periods)} END")
+
+
+def _search(periods: list[tuple[int, str]]) -> str:
+    """A binary search written as SQL, from numbers and dates of our own making."""
+    if len(periods) <= 1:
+        return f"'{periods[0][1]}'" if periods else "NULL"
+    middle = len(periods) // 2
+    return f"CASE WHEN slot_ms < {periods[middle][0]} THEN {_search(periods[:middle])} ELSE {_search(periods[middle:])} END"

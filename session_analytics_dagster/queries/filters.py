@@ -1,0 +1,133 @@
+"""The filters that every report takes. Dates are whole days in the report's time zone, and both ends are included."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, func, or_, select, true
+
+from session_analytics_dagster.config.value_types import COPILOT_IDS
+from session_analytics_dagster.domain.clock import to_ms
+from session_analytics_dagster.domain.errors import UsageError
+from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, current_month, month_of
+from session_analytics_dagster.store.tables.sessions import session, usage_rollup
+
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?|(\d\d)(\d\d))")
+_DAYS_AGO = re.compile(r"(\d{1,4})d")
+_YEARS = range(1971, 3000)
+
+
+@dataclass(frozen=True)
+class Filters:
+    since: date | None = None
+    until: date | None = None
+    # None is the machine's own zone.
+    zone: tzinfo | None = None
+    copilots: tuple[str, ...] = ()
+    project: str | None = None
+    developer: str | None = None
+
+    @property
+    def has_dates(self) -> bool:
+        return bool(self.since or self.until)
+
+    @property
+    def months(self) -> MonthRange:
+        """The partitions that the dates touch."""
+        first = month_of(self.start_of(self.since)) if self.since else FIRST_MONTH
+        return MonthRange(first, month_of(self.start_of(self.until)) if self.until else current_month())
+
+    def start_of(self, day: date) -> int:
+        midnight = datetime.combine(day, time(), self.zone)
+        return to_ms(midnight if self.zone else midnight.astimezone())
+
+    def in_period(self, at_ms: ColumnElement[Any]) -> ColumnElement[bool]:
+        return and_(
+            at_ms >= self.start_of(self.since) if self.since else true(),
+            at_ms < self.start_of(self.until + timedelta(days=1)) if self.until else true(),
+        )
+
+    def of_sessions(self) -> ColumnElement[bool]:
+        """The client, project and developer filters, on the session table."""
+        return and_(
+            session.c.copilot.in_(self.copilots) if self.copilots else true(),
+            _in_project(self.project) if self.project else true(),
+            session.c.developer_id == self.developer if self.developer else true(),
+        )
+
+    def of_active_sessions(self) -> ColumnElement[bool]:
+        """Every filter, on the session table. A session is in a period if it has a turn there, as in `usage`."""
+        in_period = select(usage_rollup.c.session_id).where(self.in_period(usage_rollup.c.slot_ms)).correlate(None)
+        return and_(self.of_sessions(), session.c.turn_count > 0, session.c.id.in_(in_period) if self.has_dates else true())
+
+
+def parse_filters(
+    *,
+    since: str | None = None,
+    until: str | None = None,
+    timezone: str | None = None,
+    copilots: list[str] | None = None,
+    project: str | None = None,
+    developer: str | None = None,
+) -> Filters:
+    """Takes what a person typed. Blank values count as not given."""
+    zone = _parse_zone(timezone.strip()) if timezone else None
+    today = datetime.now(zone).date()
+    first = _parse_days("since", since, today)[0] if since else None
+    last = _parse_days("until", until, today)[1] if until else None
+    if first and last and first > last:
+        raise UsageError(f"since ({first}) is after until ({last}). Swap them.")
+    return Filters(first, last, zone, parse_copilots(copilots), storable(project), storable(developer))
+
+
+def parse_copilots(names: list[str] | None) -> tuple[str, ...]:
+    copilots = tuple(name.strip().lower() for listed in names or () for name in listed.split(",") if name.strip())
+    if unknown := [name for name in copilots if name not in COPILOT_IDS]:
+        raise UsageError(f"copilot {unknown[0]!r} is not known. Use one of: {', '.join(COPILOT_IDS)}.")
+    return copilots
+
+
+def storable(text: str | None) -> str | None:
+    """Text as the store would hold it, with no NUL or lone surrogate for a database to refuse."""
+    return text.replace("\0", "\ufffd").encode("utf-8", "replace").decode() if text else None
+
+
+def _parse_zone(name: str) -> tzinfo:
+    from zoneinfo import ZoneInfo, available_timezones
+
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        if spelled := next((zone for zone in available_timezones() if zone.lower() == name.lower()), None):
+            return ZoneInfo(spelled)
+        raise UsageError(f"timezone {name!r} is not known. Use a name such as UTC or Europe/Berlin.") from None
+
+
+def _parse_days(name: str, text: str, today: date) -> tuple[date, date]:
+    """The first and last day that the text stands for. Day-first and month-first dates are refused as ambiguous."""
+    text = text.strip().lower()
+    text = {"today": "0d", "yesterday": "1d"}.get(text, text)
+    if ago := _DAYS_AGO.fullmatch(text):
+        day = today - timedelta(days=int(ago[1]))
+        return day, day
+    if (parts := _YEAR_FIRST.fullmatch(text)) and int(parts[1]) in _YEARS:
+        year, month, day_of_month = int(parts[1]), int(parts[2] or parts[4]), parts[3] or parts[5]
+        try:
+            first = date(year, month, int(day_of_month or 1))
+            return first, first if day_of_month else date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1)
+        except ValueError:
+            pass
+    raise UsageError(f"{name} {text!r} is not a date. Write it year first (2026-10-31 or 2026-10), or as 7d or today.")
+
+
+def _in_project(text: str) -> ColumnElement[bool]:
+    """A project's name or path; failing that, any part of one."""
+    wanted = text.rstrip("/\\") or text
+
+    def is_named(table: Any) -> ColumnElement[bool]:
+        return or_(func.lower(table.c.project) == func.lower(wanted), table.c.project_path == wanted)
+
+    other = session.alias("other")
+    is_part = or_(*(column.icontains(wanted, autoescape=True) for column in session.c["project", "directory"]))
+    return or_(is_named(session), and_(~select(other.c.id).where(is_named(other)).exists(), is_part))
