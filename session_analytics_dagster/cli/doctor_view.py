@@ -10,7 +10,12 @@ _LISTED_SKIPS = 15
 
 def print_diagnosis(diagnosis: Diagnosis) -> None:
     totals, skipped = diagnosis.totals, diagnosis.skipped
-    counts = {"session": totals.sessions, "turn": totals.turns, "request": totals.requests, "tool call": totals.tool_calls}
+    counts = {
+        "session": totals.sessions,
+        "turn": totals.turns,
+        "request": totals.requests,
+        "tool call": totals.tool_calls,
+    }
     skips = [f"{skip.path}:{skip.line}: {skip.reason}" for skip in skipped.first[:_LISTED_SKIPS]]
     if skipped.count > len(skips):
         skips.append(f"and {skipped.count - len(skips):,} more")

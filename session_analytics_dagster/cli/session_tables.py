@@ -21,7 +21,9 @@ def print_sessions(listed: SessionList, zone: tzinfo | None) -> None:
     is_wide = screen.width >= _WIDE
     project_width = min(max((len(row.project or "") for row in listed.sessions), default=0), _PROJECT_WIDTH)
     title_width = max(screen.width - _LIST_MARGIN - max(project_width, 7) - (20 if is_wide else 0), 12)
-    table = new_table(["Id", "Started", "Project", *["Client"] * is_wide, "Title"], [*["Time"] * is_wide, "Turns", "Errors", "Cost"])
+    table = new_table(
+        ["Id", "Started", "Project", *["Client"] * is_wide, "Title"], [*["Time"] * is_wide, "Turns", "Errors", "Cost"]
+    )
     for row in listed.sessions:
         table.add_row(
             str(row.id),
@@ -52,7 +54,9 @@ def print_session(detail: SessionDetail, zone: tzinfo | None) -> None:
         "Started": f"{local_time(detail.started_at, zone)}, lasted {duration(detail.duration_seconds)}",
         "Cost": f"{dollars(detail.cost_usd, is_partial=detail.unpriced_count > 0)} for "
         f"{counted(detail.request_count, 'request')}, mostly {detail.model or 'no model'}",
-        "Tools": ", ".join(f"{use.tool} {use.count}" + (f" ({use.errors} failed)" if use.errors else "") for use in detail.tool_usage),
+        "Tools": ", ".join(
+            f"{use.tool} {use.count}" + (f" ({use.errors} failed)" if use.errors else "") for use in detail.tool_usage
+        ),
         "Resume": detail.resume_command,
     }
     for name, value in facts.items():

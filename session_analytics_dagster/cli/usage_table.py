@@ -77,7 +77,11 @@ def _notes(store: Store, totals: Figures, filters: Filters) -> list[str]:
     else:
         notes.append("Nothing is unpriced.")
     if totals.approximate_requests:
-        notes.append(f"Approximate: the client rounded the counts of {counted(totals.approximate_requests, 'request')}.")
+        notes.append(
+            f"Approximate: the client rounded the counts of {counted(totals.approximate_requests, 'request')}."
+        )
     if stale := sum(stale_requests(store).values()):
-        notes.append(f"Prices changed for {counted(stale, 'request')}. Apply them with `session-analytics cost --reprice`.")
+        notes.append(
+            f"Prices changed for {counted(stale, 'request')}. Apply them with `session-analytics cost --reprice`."
+        )
     return notes

@@ -20,7 +20,18 @@ def build_policy(
         if name in rules:
             raise ValueError(f'projects["{key}"] names the same folder as another entry. Merge the two')
         rules[name] = rule
+    # Clients record the real path of a folder that a person knows by a link.
+    for name, rule in list(rules.items()):
+        if name not in ids:
+            rules.setdefault(_real_folder(name), rule)
+    id_rules += [ProjectIdRule(real, rule.id) for rule in id_rules if (real := _real_folder(rule.match)) != rule.match]
     return PrivacyPolicy(default_mode=default_mode, projects=rules, project_ids=id_rules)
+
+
+def _real_folder(path: str) -> str:
+    if not os.path.isabs(path) or (real := os.path.realpath(path)) == os.path.normpath(path):
+        return path
+    return real + os.sep if path.endswith(os.sep) else real
 
 
 def _usable_id_rule(rule: ProjectIdRule, key: str) -> ProjectIdRule:

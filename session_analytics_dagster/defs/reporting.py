@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
 from session_analytics_dagster.stages.workspace import Workspace
 
+# Dagster accepts only the bare class as the return type of an asset that has checks.
+if TYPE_CHECKING:
+    Materialized = dg.MaterializeResult[None]
+else:
+    Materialized = dg.MaterializeResult
+
 
 def materialized(
     workspace: Workspace, name: str, report: Any, checks: Sequence[dg.AssetCheckResult] = ()
-) -> dg.MaterializeResult[None]:
+) -> Materialized:
     """`report` is a dataclass. A field marked `private` or `internal` stays out of Dagster's storage."""
     workspace.reports[name] = report
     values = {field.name: getattr(report, field.name) for field in fields(report) if not field.metadata}

@@ -59,7 +59,9 @@ class Filters:
     def of_active_sessions(self) -> ColumnElement[bool]:
         """Every filter, on the session table. A session is in a period if it has a turn there, as in `usage`."""
         in_period = select(usage_rollup.c.session_id).where(self.in_period(usage_rollup.c.slot_ms)).correlate(None)
-        return and_(self.of_sessions(), session.c.turn_count > 0, session.c.id.in_(in_period) if self.has_dates else true())
+        return and_(
+            self.of_sessions(), session.c.turn_count > 0, session.c.id.in_(in_period) if self.has_dates else true()
+        )
 
 
 def parse_filters(

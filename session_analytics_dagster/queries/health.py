@@ -33,8 +33,12 @@ class SkippedRecords:
 def skipped_records(store: Store) -> SkippedRecords:
     has_skips = (source_file.c.installation_id == store.installation_id) & (source_file.c.skipped_count > 0)
     with store.read() as connection:
-        count, files = connection.execute(select(whole_sum(source_file.c.skipped_count), func.count()).where(has_skips)).one()
-        query = select(source_file.c["path", "skips"]).where(has_skips).order_by(source_file.c.path).limit(_LISTED_FILES)
+        count, files = connection.execute(
+            select(whole_sum(source_file.c.skipped_count), func.count()).where(has_skips)
+        ).one()
+        query = (
+            select(*source_file.c["path", "skips"]).where(has_skips).order_by(source_file.c.path).limit(_LISTED_FILES)
+        )
         first = [
             SkippedRecord(path, line, reason)
             for path, skips in connection.execute(query)
@@ -49,7 +53,9 @@ def rollup_mismatches(store: Store, session_ids: list[int]) -> list[str]:
     with store.read() as connection:
         for ids in chunks(session_ids or list(connection.scalars(select(session.c.id)))):
             exact = select(*TURN_FIGURES.values()).where(turn.c.is_counted, turn.c.session_id.in_(ids))
-            rolled = select(*(func.sum(usage_rollup.c[name]) for name in TURN_FIGURES)).where(usage_rollup.c.session_id.in_(ids))
+            rolled = select(*(func.sum(usage_rollup.c[name]) for name in TURN_FIGURES)).where(
+                usage_rollup.c.session_id.in_(ids)
+            )
             sums = zip(TURN_FIGURES, connection.execute(exact).one(), connection.execute(rolled).one(), strict=True)
             differing |= {name for name, a, b in sums if abs(float(a or 0) - float(b or 0)) > _COST_TOLERANCE_USD}
     return sorted(differing)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import msgspec
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.store.database import Store

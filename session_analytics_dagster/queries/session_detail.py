@@ -121,7 +121,9 @@ error_message = func.coalesce(tool_call.c.output_preview, tool_call.c.command_he
 def session_detail(store: Store, session_id: int, *, offset: int = 0, limit: int | None = None) -> SessionDetail:
     with store.read() as connection:
         row = get_session(connection, session_id)
-        own_subagents = select(subagent.c[tuple(SubagentView.__dataclass_fields__)]).where(subagent.c.session_id == row.id)
+        own_subagents = select(*subagent.c[tuple(SubagentView.__dataclass_fields__)]).where(
+            subagent.c.session_id == row.id
+        )
         return SessionDetail(
             **vars(row),
             resume_command=resume_command(row.copilot, row.session_id, row.directory),
@@ -134,12 +136,14 @@ def session_detail(store: Store, session_id: int, *, offset: int = 0, limit: int
         )
 
 
-def session_turns(connection: Connection, session_id: int, *, offset: int = 0, limit: int | None = None) -> list[TurnView]:
+def session_turns(
+    connection: Connection, session_id: int, *, offset: int = 0, limit: int | None = None
+) -> list[TurnView]:
     page = select(turn).where(turn.c.session_id == session_id).order_by(*IN_TIME_ORDER).offset(offset).limit(limit)
     rows = connection.execute(page).all()
     numbers = [row.sequence_num for row in rows]
     calls = defaultdict(list)
-    query = select(tool_call.c["sequence_num", *CallView.__dataclass_fields__]).where(
+    query = select(*tool_call.c["sequence_num", *CallView.__dataclass_fields__]).where(
         tool_call.c.session_id == session_id,
         tool_call.c.sequence_num.between(min(numbers, default=0), max(numbers, default=-1)),
     )
@@ -187,7 +191,7 @@ def _tool_usage(connection: Connection, session_id: int) -> list[ToolCount]:
 
 def _errors(connection: Connection, session_id: int) -> list[ErrorView]:
     query = (
-        select(tool_call.c["sequence_num", "error_class", "tool_name"], error_message)
+        select(*tool_call.c["sequence_num", "error_class", "tool_name"], error_message)
         .join_from(tool_call, turn)
         .where(tool_call.c.session_id == session_id, tool_call.c.is_error, turn.c.is_counted)
         .order_by(*IN_TIME_ORDER, tool_call.c.position)
@@ -196,7 +200,7 @@ def _errors(connection: Connection, session_id: int) -> list[ErrorView]:
 
 
 def _latency(connection: Connection, session_id: int) -> Latency | None:
-    query = select(turn.c["latency_ms", "sequence_num"]).where(
+    query = select(*turn.c["latency_ms", "sequence_num"]).where(
         turn.c.session_id == session_id, turn.c.role == "assistant", turn.c.is_counted, turn.c.latency_ms.is_not(None)
     )
     measured = sorted((latency_ms / 1000, number) for latency_ms, number in connection.execute(query))

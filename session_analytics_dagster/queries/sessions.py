@@ -1,20 +1,19 @@
 """Lists sessions, and finds one by any of its ids."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select, true
 
 from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.clock import to_iso
-from session_analytics_dagster.domain.errors import NotFoundError, UsageError
 from session_analytics_dagster.domain.dimensions import Order, SortKey
+from session_analytics_dagster.domain.errors import NotFoundError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters, storable
 from session_analytics_dagster.queries.noise import duration_ms, is_noise
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session
-
 
 _SORT_COLUMNS: dict[str, ColumnElement[Any]] = {"started_at": session.c.started_ms, "duration_seconds": duration_ms}
 _LARGEST_ID = 2**31 - 1
@@ -93,7 +92,9 @@ def list_sessions(
     ordering = (column.desc() if order == "desc" else column.asc()).nulls_last()
     page = select(session).where(matches, is_shown).order_by(ordering, session.c.id).limit(limit).offset(offset)
     with store.read() as connection:
-        found, shown = connection.execute(select(func.count(), func.count().filter(is_shown)).select_from(session).where(matches)).one()
+        found, shown = connection.execute(
+            select(func.count(), func.count().filter(is_shown)).select_from(session).where(matches)
+        ).one()
         rows = [session_row(row) for row in connection.execute(page)]
     return SessionList(rows, shown, found - shown, include_noise, sort, order)
 

@@ -1,7 +1,7 @@
 """Tokens and cost, in total and by any one dimension. The noise policy never applies here."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
 

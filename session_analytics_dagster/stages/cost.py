@@ -11,9 +11,16 @@ from sqlalchemy import ColumnElement, Connection, or_, select, true, update
 from session_analytics_dagster.config.prices import load_price_book, price_fingerprint
 from session_analytics_dagster.domain.months import MonthRange, month_of
 from session_analytics_dagster.domain.records import Usage
-from session_analytics_dagster.queries.prices import PRICE_SURVEY, PriceSurvey, load_price_survey, stale_requests, unpriced_models
+from session_analytics_dagster.queries.prices import (
+    PRICE_SURVEY,
+    PriceSurvey,
+    load_price_survey,
+    stale_requests,
+    unpriced_models,
+)
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks, update_rows
+from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.periods import in_months
 from session_analytics_dagster.store.rollups import refresh_sessions
 from session_analytics_dagster.store.state import set_state
@@ -80,7 +87,9 @@ def run(workspace: Workspace, *, reprice: MonthRange | None = None) -> CostRepor
     if has_new_prices or reprice:
         _save_survey(workspace, _count_stale(store, book) if has_older_costs else {})
     done_by_month = dict(sorted(months.items()))
-    return CostReport(months.total() - repriced, repriced, done_by_month, unpriced_models(store), stale_requests(store), session_ids)
+    return CostReport(
+        months.total() - repriced, repriced, done_by_month, unpriced_models(store), stale_requests(store), session_ids
+    )
 
 
 def idle_report(workspace: Workspace) -> CostReport:
@@ -102,7 +111,7 @@ def _has_new_prices(workspace: Workspace, connection: Connection) -> bool:
 
 def _changes(connection: Connection, book: "PriceBook", wanted: ColumnElement[bool]) -> Iterator[_Change]:
     """The requests whose stored cost is not what today's prices give."""
-    query = select(turn.c["id", "session_id", "at_ms", "cost_usd", "cost_price_version", *USAGE_FIELDS])
+    query = select(*turn.c["id", "session_id", "at_ms", "cost_usd", "cost_price_version", *USAGE_FIELDS])
     rows = connection.execute(query.where(turn.c.is_counted, is_request, wanted))
     for turn_id, session_id, at_ms, old_cost, old_version, *usage in rows:
         price = book.price(Usage(*usage), at_ms)

@@ -5,23 +5,21 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from msgspec import structs
-from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
+from sqlalchemy import Connection, Select, func, select
 
 from session_analytics_dagster.domain.choices import mode_to_keep
-from session_analytics_dagster.domain.policy import STRICTNESS, is_looser, strictest
+from session_analytics_dagster.domain.policy import is_looser, strictest
 from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.stages.workspace import Workspace
-from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
-from session_analytics_dagster.store.compaction import compact_if_requested
-from session_analytics_dagster.store.compaction import compaction_request
-from session_analytics_dagster.store.rollups import refresh_sessions
-from session_analytics_dagster.store.purging import drop_derived
-from session_analytics_dagster.store.turns import load_turns, save_turns
-from session_analytics_dagster.store.purging import release_sessions
 from session_analytics_dagster.store.bulk import chunks, update_rows
+from session_analytics_dagster.store.compaction import compact_if_requested, compaction_request
+from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
 from session_analytics_dagster.store.holders import Holding, load_choices, load_workplaces, save_holdings
+from session_analytics_dagster.store.purging import drop_derived, release_sessions
+from session_analytics_dagster.store.rollups import refresh_sessions
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 from session_analytics_dagster.store.tables.sessions import session, turn
+from session_analytics_dagster.store.turns import load_turns, save_turns
 
 _BATCH_SESSIONS = 200
 
@@ -98,7 +96,7 @@ def _review(workspace: Workspace, connection: Connection, session_ids: list[int]
     workplaces = load_workplaces(connection, session_ids)
     turn_counts = _turns_by_mode(connection, session_ids)
     review = _Review()
-    query = select(session.c["id", "copilot", "native_id", "project", "redaction_mode", "title_mode"])
+    query = select(*session.c["id", "copilot", "native_id", "project", "redaction_mode", "title_mode"])
     for row in connection.execute(query.where(session.c.id.in_(session_ids))):
         report.sessions_checked += 1
         key = f"{row.copilot}:{row.native_id}"
@@ -124,7 +122,7 @@ def _review(workspace: Workspace, connection: Connection, session_ids: list[int]
 def _turns_by_mode(connection: Connection, session_ids: Collection[int]) -> dict[int, dict[RedactionMode, int]]:
     counts: dict[int, dict[RedactionMode, int]] = defaultdict(dict)
     keys = turn.c["session_id", "redaction_mode"]
-    query = select(keys, func.count()).where(turn.c.session_id.in_(session_ids)).group_by(*keys)
+    query = select(*keys, func.count()).where(turn.c.session_id.in_(session_ids)).group_by(*keys)
     for session_id, mode, count in connection.execute(query):
         counts[session_id][mode] = count
     return counts
@@ -154,7 +152,7 @@ def _scrub(workspace: Workspace, connection: Connection, modes: dict[int, Redact
         redactor.tighten_turn(stored.turn, modes[stored.session_id])
     save_turns(connection, [], loose)
     titles = []
-    query = select(session.c["id", "title", "title_mode", "redaction_mode"]).where(session.c.id.in_(modes))
+    query = select(*session.c["id", "title", "title_mode", "redaction_mode"]).where(session.c.id.in_(modes))
     for session_id, title, title_mode, session_mode in connection.execute(query):
         mode = modes[session_id]
         if title:

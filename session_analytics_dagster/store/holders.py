@@ -44,8 +44,8 @@ def load_choices(connection: Connection, installation_id: str) -> dict[str, Choi
     """The choices remembered by this installation, by session key."""
     query = (
         select(
-            session.c["copilot", "native_id"],
-            session_holder.c["chosen_mode", "choice_overrides_projects", "choice_made_under"],
+            *session.c["copilot", "native_id"],
+            *session_holder.c["chosen_mode", "choice_overrides_projects", "choice_made_under"],
         )
         .join_from(session_holder, session)
         .where(session_holder.c.installation_id == installation_id, session_holder.c.chosen_mode.is_not(None))
@@ -58,7 +58,7 @@ def modes_of_others(
 ) -> dict[int, RedactionMode]:
     """The strictest mode that other holders demand; `none` where there is no other."""
     modes: dict[int, RedactionMode] = defaultdict(lambda: "none")
-    query = select(session_holder.c["session_id", "allowed_mode"]).where(
+    query = select(*session_holder.c["session_id", "allowed_mode"]).where(
         session_holder.c.installation_id != installation_id
     )
     for ids in chunks(session_ids):

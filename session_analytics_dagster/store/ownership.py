@@ -29,8 +29,8 @@ def settle_owners(connection: Connection, turn_keys: Iterable[int]) -> set[int]:
     """Leaves one counted turn per key, holding the fullest usage. Returns the sessions that changed."""
     changed: set[int] = set()
     query = select(
-        turn.c[*_SETTLED_COLUMNS, "id", "session_id", "turn_key", "is_copy"],
-        session.c["created_ms", "last_written_ms", "native_id"],
+        *turn.c[*_SETTLED_COLUMNS, "id", "session_id", "turn_key", "is_copy"],
+        *session.c["created_ms", "last_written_ms", "native_id"],
     ).join_from(turn, session)
     for keys in chunks(turn_keys):
         rivals = defaultdict(list)

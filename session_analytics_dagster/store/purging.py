@@ -1,21 +1,16 @@
 """Removes sessions and what was derived from their text."""
 
 from collections.abc import Collection
-from uuid import uuid4
 
 from sqlalchemy import Connection, Table, delete, or_, select
 
 from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.compaction import request_compaction
-from session_analytics_dagster.store.database import Store
-from session_analytics_dagster.store.failures import StoreError
 from session_analytics_dagster.store.ownership import settle_owners, shared_turn_keys
 from session_analytics_dagster.store.rollups import refresh_sessions
-from session_analytics_dagster.store.state import get_state, set_state
 from session_analytics_dagster.store.tables import all_tables
 from session_analytics_dagster.store.tables.bookkeeping import session_holder, session_source, source_file
 from session_analytics_dagster.store.tables.sessions import session
-
 
 
 def drop_derived(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
@@ -29,7 +24,9 @@ def drop_derived(connection: Connection, installation_id: str, session_ids: Coll
 
 
 def _delete_rows_of(connection: Connection, table: Table, session_ids: Collection[int]) -> None:
-    columns = [key.parent for key in table.foreign_keys if key.column is session.c.id or key.column.name == "session_id"]
+    columns = [
+        key.parent for key in table.foreign_keys if key.column is session.c.id or key.column.name == "session_id"
+    ]
     if not columns:
         connection.execute(delete(table))
         return
@@ -53,5 +50,3 @@ def release_sessions(connection: Connection, installation_id: str, session_ids: 
         drop_derived(connection, installation_id, abandoned)
         connection.execute(delete(session).where(session.c.id.in_(abandoned)))
         refresh_sessions(connection, settle_owners(connection, shared_keys))
-
-

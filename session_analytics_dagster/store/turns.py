@@ -64,7 +64,7 @@ def load_turns(connection: Connection, session_ids: Collection[int]) -> dict[int
     usage_at = fields_at + len(_TURN_FIELDS)
     for ids in chunks(session_ids):
         calls = _load_calls(connection, ids)
-        query = select(turn.c["session_id", *_PLACE_COLUMNS, *_TURN_FIELDS, *USAGE_FIELDS])
+        query = select(*turn.c["session_id", *_PLACE_COLUMNS, *_TURN_FIELDS, *USAGE_FIELDS])
         for row in connection.execute(query.where(turn.c.session_id.in_(ids)).order_by(turn.c.id)):
             record = Turn(*row[fields_at:usage_at])
             record.usage = usage_from(row[usage_at:])
@@ -75,7 +75,7 @@ def load_turns(connection: Connection, session_ids: Collection[int]) -> dict[int
 
 def _load_calls(connection: Connection, session_ids: list[int]) -> dict[tuple[int, int], list[ToolCall]]:
     calls = defaultdict(list)
-    query = select(tool_call.c[_CALL_COLUMNS]).where(tool_call.c.session_id.in_(session_ids))
+    query = select(*tool_call.c[_CALL_COLUMNS]).where(tool_call.c.session_id.in_(session_ids))
     for row in connection.execute(query.order_by(*tool_call.primary_key)):
         calls[row[0], row[1]].append(ToolCall(*row[3:]))
     return calls

@@ -14,16 +14,18 @@ def list_clients(as_json: AsJson = False) -> None:
 
     from session_analytics_dagster.cli.output import print_json
     from session_analytics_dagster.config.layers import load_settings
-    from session_analytics_dagster.config.value_types import JUDGE_BACKENDS
+    from session_analytics_dagster.config.value_types import JudgeBackend
     from session_analytics_dagster.sources.discovery import roots_of
     from session_analytics_dagster.sources.reader import COPILOTS
 
     sources = load_settings().sources
     roots = {copilot: [str(root) for root in roots_of(copilot, sources)] for copilot in COPILOTS}
     if as_json:
-        print_json({"copilots": [{"id": id_, "roots": own} for id_, own in roots.items()], "judges": JUDGE_BACKENDS})
+        print_json(
+            {"copilots": [{"id": id_, "roots": own} for id_, own in roots.items()], "judges": get_args(JudgeBackend)}
+        )
         return
     print("Clients")
     for copilot, own in roots.items():
         print(f"  {copilot:<12} {', '.join(own)}")
-    print(f"Judges\n  {', '.join(JUDGE_BACKENDS)}")
+    print(f"Judges\n  {', '.join(get_args(JudgeBackend))}")

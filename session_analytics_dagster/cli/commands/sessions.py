@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from session_analytics_dagster.cli.options import AsJson, Copilots, Db, Developer, NoSync, Project, Since, Timezone, Until
+from session_analytics_dagster.cli.options import (
+    AsJson,
+    Copilots,
+    Db,
+    Developer,
+    NoSync,
+    Project,
+    Since,
+    Timezone,
+    Until,
+)
 from session_analytics_dagster.domain.dimensions import Order, SortKey
 
 app = typer.Typer()
@@ -16,7 +26,9 @@ def sessions(
         list[str] | None,
         typer.Argument(metavar="[[show] ID]", help="Show this session: its number, or the start of the client's id."),
     ] = None,
-    query: Annotated[str | None, typer.Option(metavar="TEXT", help="Part of a title, project, branch or model.")] = None,
+    query: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Part of a title, project, branch or model.")
+    ] = None,
     sort: Annotated[SortKey, typer.Option(case_sensitive=False)] = "started_at",
     order: Annotated[Order, typer.Option(case_sensitive=False)] = "desc",
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many sessions to list.")] = 50,
@@ -44,7 +56,9 @@ def sessions(
     ids = words[1:] if words[:1] in (["list"], ["show"]) else words
     if len(ids) > 1 or words == ["show"]:
         raise typer.BadParameter("give one session's id", param_hint="ID")
-    filters = parse_filters(since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer)
+    filters = parse_filters(
+        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
+    )
     with report_workspace(db, no_sync) as workspace:
         store = workspace.store
         if ids:
@@ -52,7 +66,9 @@ def sessions(
             print_json(detail) if as_json else print_session(detail, filters.zone)
             return
         noise = workspace.settings.sessions.noise
-        listed = list_sessions(store, noise, filters, query=query, sort=sort, order=order, limit=limit, include_noise=include_noise)
+        listed = list_sessions(
+            store, noise, filters, query=query, sort=sort, order=order, limit=limit, include_noise=include_noise
+        )
         if as_json:
             print_json(listed)
         elif listed.total or listed.excluded_noise:

@@ -1,10 +1,20 @@
 """The `usage` report."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from session_analytics_dagster.cli.options import AsJson, Copilots, Db, Developer, NoSync, Project, Since, Timezone, Until
+from session_analytics_dagster.cli.options import (
+    AsJson,
+    Copilots,
+    Db,
+    Developer,
+    NoSync,
+    Project,
+    Since,
+    Timezone,
+    Until,
+)
 from session_analytics_dagster.domain.dimensions import Dimension
 
 app = typer.Typer()
@@ -29,7 +39,9 @@ def usage(
     from session_analytics_dagster.queries.filters import parse_filters
     from session_analytics_dagster.queries.usage import usage_report
 
-    filters = parse_filters(since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer)
+    filters = parse_filters(
+        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
+    )
     with report_workspace(db, no_sync) as workspace:
         report = usage_report(workspace.store, by, filters)
         if as_json:

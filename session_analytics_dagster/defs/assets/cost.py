@@ -4,7 +4,7 @@ import dagster as dg
 
 from session_analytics_dagster.defs.inputs import prices
 from session_analytics_dagster.defs.partitions import MONTHLY, months_to_redo, report_other_months
-from session_analytics_dagster.defs.reporting import materialized
+from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.queries.health import rollup_mismatches
 from session_analytics_dagster.stages import cost as stage
@@ -24,7 +24,7 @@ _CHECKS = {
     backfill_policy=dg.BackfillPolicy.single_run(),
     check_specs=[dg.AssetCheckSpec(name, asset="cost", description=text) for name, text in _CHECKS.items()],
 )
-def cost(context: dg.AssetExecutionContext, workspace: WorkspaceResource) -> dg.MaterializeResult[None]:
+def cost(context: dg.AssetExecutionContext, workspace: WorkspaceResource) -> Materialized:
     """Each request's cost at the rates of its date. Materializing or backfilling months prices them again."""
     report = stage.run(workspace, reprice=months_to_redo(context))
     report_other_months(context, report.by_month)
@@ -32,11 +32,15 @@ def cost(context: dg.AssetExecutionContext, workspace: WorkspaceResource) -> dg.
     checks = [
         _warning("no_unpriced_usage", report.unpriced_models),
         _warning("no_stale_prices", report.stale_by_month),
-        dg.AssetCheckResult(check_name="rollups_equal_turns", passed=not mismatches, metadata={"differing": mismatches}),
+        dg.AssetCheckResult(
+            check_name="rollups_equal_turns", passed=not mismatches, metadata={"differing": mismatches}
+        ),
     ]
     return materialized(workspace, "cost", report, checks)
 
 
 def _warning(name: str, requests: dict[str, int]) -> dg.AssetCheckResult:
     metadata = {"requests": dg.MetadataValue.json(requests)}
-    return dg.AssetCheckResult(check_name=name, passed=not requests, severity=dg.AssetCheckSeverity.WARN, metadata=metadata)
+    return dg.AssetCheckResult(
+        check_name=name, passed=not requests, severity=dg.AssetCheckSeverity.WARN, metadata=metadata
+    )

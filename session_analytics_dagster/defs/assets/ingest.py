@@ -4,7 +4,7 @@ import dagster as dg
 from pydantic import Field
 
 from session_analytics_dagster.defs.inputs import privacy_policy, transcripts
-from session_analytics_dagster.defs.reporting import materialized
+from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.stages import ingest as stage
 
@@ -17,9 +17,11 @@ class IngestConfig(dg.Config):
     deps=[transcripts, privacy_policy],
     group_name="history",
     kinds={"python"},
-    check_specs=[dg.AssetCheckSpec("no_skipped_records", asset="ingest", description="Every line read was a whole record.")],
+    check_specs=[
+        dg.AssetCheckSpec("no_skipped_records", asset="ingest", description="Every line read was a whole record.")
+    ],
 )
-def ingest(config: IngestConfig, workspace: WorkspaceResource) -> dg.MaterializeResult[None]:
+def ingest(config: IngestConfig, workspace: WorkspaceResource) -> Materialized:
     """Sessions, turns and tool calls from new and changed transcripts, redacted before they are stored."""
     report = stage.run(workspace, full=config.full)
     check = dg.AssetCheckResult(

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from session_analytics_dagster.defs.inputs import privacy_policy
-from session_analytics_dagster.defs.reporting import materialized
+from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.stages import redaction as stage
 
@@ -21,7 +21,7 @@ from session_analytics_dagster.stages import redaction as stage
         )
     ],
 )
-def redaction(workspace: WorkspaceResource) -> dg.MaterializeResult[None]:
+def redaction(workspace: WorkspaceResource) -> Materialized:
     """The stored history, scrubbed and purged to meet today's privacy policy. It needs no transcript."""
     report = stage.run(workspace)
     loose = stage.sessions_looser_than_policy(workspace, report.checked_ids)

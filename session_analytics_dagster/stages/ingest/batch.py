@@ -77,7 +77,13 @@ def store_sessions(
             *(redacted.mode for redacted in arrival.transcripts if redacted.workplaces),
         )
         drafts[arrival.key] = draft = SessionDraft(
-            session_id, row, turns[session_id], subagents[session_id], mode=mode, redactor=workspace.redactor, rewrite=rewrite
+            session_id,
+            row,
+            turns[session_id],
+            subagents[session_id],
+            mode=mode,
+            redactor=workspace.redactor,
+            rewrite=rewrite,
         )
         for redacted in arrival.transcripts:
             draft.add(redacted)
@@ -96,7 +102,9 @@ def store_sessions(
     return {key: draft.session_id for key, draft in drafts.items()}
 
 
-def _save_drafts(connection: Connection, installation_id: str, drafts: list[SessionDraft], report: IngestReport) -> None:
+def _save_drafts(
+    connection: Connection, installation_id: str, drafts: list[SessionDraft], report: IngestReport
+) -> None:
     added = [stored for draft in drafts for stored in draft.added]
     changed = [stored for draft in drafts for stored in draft.changed.values()]
     save_turns(connection, added, changed)

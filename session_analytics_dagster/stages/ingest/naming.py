@@ -27,9 +27,9 @@ def name_projects(workspace: Workspace) -> None:
     store = workspace.store
     started_there = (session_directory.c.session_id == session.c.id) & (session_directory.c.path == session.c.directory)
     query = select(
-        session.c["id", "project", "project_path", "revision"],
+        *session.c["id", "project", "project_path", "revision"],
         session.c.id.in_(store.held_sessions),
-        session_directory.c[Workplace.__struct_fields__],
+        *session_directory.c[Workplace.__struct_fields__],
     ).join_from(session, session_directory, started_there)
     with store.write() as connection:
         rows = [(row[:5], Workplace(*row[5:])) for row in connection.execute(query)]

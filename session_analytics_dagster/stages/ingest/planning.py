@@ -28,8 +28,10 @@ def plan_files(workspace: Workspace, *, full: bool = False) -> Plan:
     store = workspace.store
     signatures = load_exclusions(store.paths, workspace.policy.fingerprint).files
     if not full:
-        query = select(source_file.c["path_hash", "signature"])
+        query = select(*source_file.c["path_hash", "signature"])
         with store.read() as connection:
-            signatures.update(connection.execute(query.where(source_file.c.installation_id == store.installation_id)).all())
+            signatures.update(
+                connection.execute(query.where(source_file.c.installation_id == store.installation_id)).all()
+            )
     found = find_files(workspace)
     return Plan(len(found), [source for source in found if signatures.get(source.path_hash) != source.signature])

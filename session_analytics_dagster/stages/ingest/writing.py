@@ -118,4 +118,6 @@ def _read_file(file: ParsedFile, session_ids: dict[str, int]) -> ReadFile:
     keys = {redacted.transcript.session_key for redacted in file.transcripts}
     sessions = [session_ids[key] for key in keys & session_ids.keys()]
     path = source.path if sessions or file.skips.count else None
-    return ReadFile(source.path_hash, source.signature, source.copilot, path, file.skips.count, file.skips.first, sessions)
+    return ReadFile(
+        source.path_hash, source.signature, source.copilot, path, file.skips.count, file.skips.first, sessions
+    )
