@@ -1,5 +1,6 @@
 """Monthly partitions, and how a run that a person launched differs from a routine one."""
 
+import warnings
 from collections.abc import Mapping
 
 import dagster as dg
@@ -7,6 +8,10 @@ import dagster as dg
 from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, current_month
 
 MONTHLY = dg.MonthlyPartitionsDefinition(start_date=FIRST_MONTH, end_offset=1)
+# A run per month would cost seconds each. Dagster marks the argument that avoids this as beta.
+ONE_RUN_PER_BACKFILL = dg.BackfillPolicy.single_run()
+warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
+
 _ROUTINE_TAG = "session-analytics/routine"
 
 

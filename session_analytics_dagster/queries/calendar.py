@@ -36,4 +36,5 @@ def _search(periods: list[tuple[int, str]]) -> str:
     if len(periods) <= 1:
         return f"'{periods[0][1]}'" if periods else "NULL"
     middle = len(periods) // 2
-    return f"CASE WHEN slot_ms < {periods[middle][0]} THEN {_search(periods[:middle])} ELSE {_search(periods[middle:])} END"
+    earlier, later = _search(periods[:middle]), _search(periods[middle:])
+    return f"CASE WHEN slot_ms < {periods[middle][0]} THEN {earlier} ELSE {later} END"

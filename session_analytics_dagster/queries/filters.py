@@ -11,6 +11,7 @@ from session_analytics_dagster.config.value_types import COPILOT_IDS
 from session_analytics_dagster.domain.clock import to_ms
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, current_month, month_of
+from session_analytics_dagster.domain.storable import storable
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?|(\d\d)(\d\d))")
@@ -80,7 +81,7 @@ def parse_filters(
     last = _parse_days("until", until, today)[1] if until else None
     if first and last and first > last:
         raise UsageError(f"since ({first}) is after until ({last}). Swap them.")
-    return Filters(first, last, zone, parse_copilots(copilots), storable(project), storable(developer))
+    return Filters(first, last, zone, parse_copilots(copilots), typed(project), typed(developer))
 
 
 def parse_copilots(names: list[str] | None) -> tuple[str, ...]:
@@ -90,9 +91,9 @@ def parse_copilots(names: list[str] | None) -> tuple[str, ...]:
     return copilots
 
 
-def storable(text: str | None) -> str | None:
-    """Text as the store would hold it, with no NUL or lone surrogate for a database to refuse."""
-    return text.replace("\0", "\ufffd").encode("utf-8", "replace").decode() if text else None
+def typed(text: str | None) -> str | None:
+    """What a person typed, in a form that a database accepts; None when blank."""
+    return storable(text or "").strip() or None
 
 
 def _parse_zone(name: str) -> tzinfo:

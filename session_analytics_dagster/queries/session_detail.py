@@ -191,7 +191,7 @@ def _tool_usage(connection: Connection, session_id: int) -> list[ToolCount]:
 
 def _errors(connection: Connection, session_id: int) -> list[ErrorView]:
     query = (
-        select(*tool_call.c["sequence_num", "error_class", "tool_name"], error_message)
+        select(tool_call.c.sequence_num, tool_call.c.error_class, tool_call.c.tool_name, error_message)
         .join_from(tool_call, turn)
         .where(tool_call.c.session_id == session_id, tool_call.c.is_error, turn.c.is_counted)
         .order_by(*IN_TIME_ORDER, tool_call.c.position)

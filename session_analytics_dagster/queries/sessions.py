@@ -10,7 +10,7 @@ from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.dimensions import Order, SortKey
 from session_analytics_dagster.domain.errors import NotFoundError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
-from session_analytics_dagster.queries.filters import Filters, storable
+from session_analytics_dagster.queries.filters import Filters, typed
 from session_analytics_dagster.queries.noise import duration_ms, is_noise
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session
@@ -84,7 +84,7 @@ def list_sessions(
 ) -> SessionList:
     """`query` is any part of the title, project, branch, model or id."""
     matches = filters.of_active_sessions()
-    if text := storable(query):
+    if text := typed(query):
         searched = session.c["title", "project", "project_path", "branch", "model", "native_id"]
         matches &= or_(*(column.icontains(text, autoescape=True) for column in searched))
     is_shown = true() if include_noise else ~is_noise(noise)
@@ -108,7 +108,7 @@ def get_session(connection: Connection, session_id: int) -> SessionRow:
 
 def resolve_session(store: Store, reference: str) -> int:
     """Takes the store's number, a session key, or the start of the client's own id."""
-    text = (storable(reference) or "").strip().removeprefix("#")
+    text = (typed(reference) or "").removeprefix("#")
     is_key = session.c.copilot + ":" + session.c.native_id == text
     conditions = [or_(is_key, session.c.native_id == text), session.c.native_id.istartswith(text, autoescape=True)]
     if text.isascii() and text.isdigit() and len(text) < len(str(_LARGEST_ID)):

@@ -26,6 +26,7 @@ from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.domain.hashing import KeyedHasher
 from session_analytics_dagster.domain.policy import PrivacyPolicy, Workplace
 from session_analytics_dagster.domain.records import RedactionMode, Transcript
+from session_analytics_dagster.domain.storable import storable
 from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.git_checkout import inspect_workplace
 from session_analytics_dagster.sources.reader import Skips, reader_for
@@ -87,7 +88,7 @@ class Parser:
         for source in sources:
             skips = Skips()
             transcripts = [self._redacted(transcript) for transcript in self.read(source, skips)]
-            printable = msgspec.structs.replace(source, path=source.path.encode("utf-8", "replace").decode(), group="")
+            printable = msgspec.structs.replace(source, path=storable(source.path), group="")
             parsed.append(ParsedFile(printable, transcripts, skips))
         return _without_nul(msgspec.json.encode(parsed))
 

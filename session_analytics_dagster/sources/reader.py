@@ -50,5 +50,5 @@ class Reader(Protocol):
 
 
 def reader_for(copilot: str) -> Reader:
-    reader: Reader = import_module(f"{__package__}.{_READER_MODULES[copilot]}")  # type: ignore[assignment]
+    reader: Reader = import_module(f"{__package__}.{_READER_MODULES[copilot]}")
     return reader

@@ -12,7 +12,10 @@ from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions
 
-_EXAMPLE_RATES = '"input": 3, "output": 15, "cache_read": 0.3, "cache_write": 3.75, "currency": "USD", "effective_date": "2026-01-01"'
+_EXAMPLE_RATES = (
+    '"input": 3, "output": 15, "cache_read": 0.3, "cache_write": 3.75, '
+    '"currency": "USD", "effective_date": "2026-01-01"'
+)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, func, select
 from session_analytics_dagster.domain.choices import mode_to_keep
 from session_analytics_dagster.domain.policy import is_looser, strictest
 from session_analytics_dagster.domain.records import RedactionMode
+from session_analytics_dagster.domain.titles import opening_prompt, title_from
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks, update_rows
 from session_analytics_dagster.store.compaction import compact_if_requested, compaction_request
@@ -121,7 +122,7 @@ def _review(workspace: Workspace, connection: Connection, session_ids: list[int]
 
 def _turns_by_mode(connection: Connection, session_ids: Collection[int]) -> dict[int, dict[RedactionMode, int]]:
     counts: dict[int, dict[RedactionMode, int]] = defaultdict(dict)
-    keys = turn.c["session_id", "redaction_mode"]
+    keys = (turn.c.session_id, turn.c.redaction_mode)
     query = select(*keys, func.count()).where(turn.c.session_id.in_(session_ids)).group_by(*keys)
     for session_id, mode, count in connection.execute(query):
         counts[session_id][mode] = count
@@ -142,21 +143,27 @@ def _scrub(workspace: Workspace, connection: Connection, modes: dict[int, Redact
     if not modes:
         return
     redactor = workspace.redactor
+    turns = load_turns(connection, modes)
     loose = [
         stored
-        for session_id, turns in load_turns(connection, modes).items()
-        for stored in turns
+        for session_id, own in turns.items()
+        for stored in own
         if is_looser(stored.turn.redaction_mode, modes[session_id])
     ]
     for stored in loose:
         redactor.tighten_turn(stored.turn, modes[stored.session_id])
     save_turns(connection, [], loose)
     titles = []
-    query = select(*session.c["id", "title", "title_mode", "redaction_mode"]).where(session.c.id.in_(modes))
-    for session_id, title, title_mode, session_mode in connection.execute(query):
+    query = select(*session.c["id", "title", "title_mode", "is_title_given", "redaction_mode"])
+    for session_id, title, title_mode, is_given, session_mode in connection.execute(
+        query.where(session.c.id.in_(modes))
+    ):
         mode = modes[session_id]
-        if title:
+        if is_given:
             title, title_mode = redactor.tighten_text(title, title_mode, mode), strictest(title_mode, mode)
+        elif prompt := opening_prompt(stored.turn for stored in turns[session_id]):
+            # A title can end in half a secret, which masking would miss, so it is made again.
+            title, title_mode = title_from(prompt.content_preview), prompt.redaction_mode
         titles.append((title, title_mode, strictest(session_mode, mode), session_id))
     update_rows(connection, session, ("title", "title_mode", "redaction_mode"), titles)
     drop_derived(connection, workspace.store.installation_id, modes)

@@ -9,7 +9,8 @@ ERROR_HASH_KEY = "error_hash_key"
 
 
 def get_state(connection: Connection, owner: str, name: str) -> str | None:
-    return connection.scalar(select(state.c.value).where(state.c.owner == owner, state.c.name == name))
+    value: str | None = connection.scalar(select(state.c.value).where(state.c.owner == owner, state.c.name == name))
+    return value
 
 
 def set_state(connection: Connection, owner: str, name: str, value: str | None) -> None:

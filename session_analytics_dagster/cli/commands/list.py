@@ -1,5 +1,7 @@
 """The `list` command."""
 
+from typing import get_args
+
 import typer
 
 from session_analytics_dagster.cli.options import AsJson
@@ -10,8 +12,6 @@ app = typer.Typer()
 @app.command("list")
 def list_clients(as_json: AsJson = False) -> None:
     """List the clients that can be read, where each is looked for, and the judges."""
-    from typing import get_args
-
     from session_analytics_dagster.cli.output import print_json
     from session_analytics_dagster.config.layers import load_settings
     from session_analytics_dagster.config.value_types import JudgeBackend

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from session_analytics_dagster.defs.inputs import prices
-from session_analytics_dagster.defs.partitions import MONTHLY, months_to_redo, report_other_months
+from session_analytics_dagster.defs.partitions import MONTHLY, ONE_RUN_PER_BACKFILL, months_to_redo, report_other_months
 from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.queries.health import rollup_mismatches
@@ -21,7 +21,7 @@ _CHECKS = {
     group_name="history",
     kinds={"python"},
     partitions_def=MONTHLY,
-    backfill_policy=dg.BackfillPolicy.single_run(),
+    backfill_policy=ONE_RUN_PER_BACKFILL,
     check_specs=[dg.AssetCheckSpec(name, asset="cost", description=text) for name, text in _CHECKS.items()],
 )
 def cost(context: dg.AssetExecutionContext, workspace: WorkspaceResource) -> Materialized:

@@ -1,5 +1,8 @@
 """Folds sessions into projects. One new checkout can change how the others fold, so all are looked at together."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from sqlalchemy import select
 
 from session_analytics_dagster.domain.hashing import fingerprint
@@ -32,7 +35,8 @@ def name_projects(workspace: Workspace) -> None:
         *session_directory.c[Workplace.__struct_fields__],
     ).join_from(session, session_directory, started_there)
     with store.write() as connection:
-        rows = [(row[:5], Workplace(*row[5:])) for row in connection.execute(query)]
+        found: Sequence[Any] = connection.execute(query).all()
+        rows = [(row[:5], Workplace(*row[5:])) for row in found]
         projects = assign_projects({workplace for _, workplace in rows}, workspace.policy.project_ids)
         renamed = [
             (project.name, project.path, revision + 1, session_id)

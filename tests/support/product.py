@@ -1,0 +1,93 @@
+"""Ways to drive the product from a test. All use the test's scratch home and its configured store."""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+from importlib import import_module
+from typing import NamedTuple
+from unittest import mock
+
+from sqlalchemy import text
+
+from session_analytics_dagster.cli.main import main
+from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.queries.filters import parse_filters
+from session_analytics_dagster.queries.usage import usage_report
+from session_analytics_dagster.stages.catalogue import CATCH_UP, stages_to_run
+from session_analytics_dagster.stages.workspace import open_workspace
+
+COMMAND = (sys.executable, "-m", "session_analytics_dagster")
+
+
+class Outcome(NamedTuple):
+    code: int
+    stdout: str
+    stderr: str
+
+
+def cli(*arguments):
+    """Runs a command in this process, through Dagster when it has work to do."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
+    code = 0
+    argv = ["session-analytics", *map(str, arguments)]
+    with mock.patch("sys.argv", argv), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            main()
+        except SystemExit as stop:
+            code = stop.code or 0
+    return Outcome(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+
+def cli_json(*arguments):
+    outcome = cli(*arguments, "--json")
+    assert outcome.code == 0, outcome.stderr
+    return json.loads(outcome.stdout)
+
+
+def cli_process(*arguments, **options):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def sync(*then, redact=None, full=False):
+    """Runs the pending stages with no Dagster, which takes milliseconds. Returns their reports by name."""
+    names = (*CATCH_UP, *then)
+    with open_workspace() as workspace:
+        workspace.redact_flag = redact
+        for name in names if full else stages_to_run(workspace, names):
+            options = {"full": True} if full and name == "ingest" else {}
+            workspace.reports[name] = import_module(f"session_analytics_dagster.stages.{name}").run(
+                workspace, **options
+            )
+        return workspace.reports
+
+
+def report(by="day", **filters):
+    with open_workspace() as workspace:
+        return usage_report(workspace.store, by, parse_filters(**filters))
+
+
+def totals():
+    """Catches up, and returns the figures of the whole store."""
+    sync()
+    return report().totals
+
+
+def rows(statement, **parameters):
+    with open_workspace() as workspace, workspace.store.read() as connection:
+        return connection.execute(text(statement), parameters).all()
+
+
+def save_settings(**settings):
+    """Replaces the user's JSON file."""
+    path = data_paths().user_file
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(settings))
+
+
+def files_holding(needle, folder=None):
+    """The files of the data folder that have this text among their bytes."""
+    files = (folder or data_paths().home).rglob("*")
+    return [path.name for path in files if path.is_file() and needle.encode() in path.read_bytes()]
