@@ -1,5 +1,7 @@
 """The entry point. Each module in `commands` has a Typer `app`, and imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -44,6 +46,9 @@ def _top_level(
 
 
 def main() -> None:
+    # Imports and batches make many objects and few cycles, so frequent collections and the final one are waste.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         build_app(sys.argv[1:])()
     except AnalyticsError as error:

@@ -1,7 +1,7 @@
 """How a command writes: it asks what is pending, and loads Dagster only if something is."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.stages.catalogue import CATCH_UP, stages_to_run
@@ -22,7 +22,12 @@ def materialize(
 ) -> None:
     from session_analytics_dagster.cli.progress import progress_bars
 
-    with progress_bars() as workspace.progress:
+    with ExitStack() as stack:
+        workspace.progress = stack.enter_context(progress_bars())
+        if "ingest" in names:
+            from session_analytics_dagster.stages.ingest.writing import head_start
+
+            stack.enter_context(head_start(workspace, full=bool(config and config.get("ingest", {}).get("full"))))
         from session_analytics_dagster.defs import launch
 
         launch.materialize(workspace, names, config or {}, redo)

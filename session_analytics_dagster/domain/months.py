@@ -1,7 +1,8 @@
 """The UTC months by which `cost`, `judge` and `embed` are partitioned. A month is named by its first day."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import NamedTuple
 
 from session_analytics_dagster.domain.clock import DAY_MS, now_ms, to_datetime, to_ms
@@ -11,16 +12,18 @@ FIRST_MONTH = "2025-01-01"
 
 def month_of(at_ms: int | None) -> str:
     """Undated and too-early turns go in the first month, and those from a fast clock in the current one."""
-    return _month_of_day(min(at_ms or 0, now_ms()) // DAY_MS)
+    return max(FIRST_MONTH, f"{to_datetime(min(at_ms or 0, now_ms())):%Y-%m}-01")
 
 
 def current_month() -> str:
     return month_of(now_ms())
 
 
-@lru_cache(maxsize=4096)
-def _month_of_day(day: int) -> str:
-    return max(FIRST_MONTH, f"{to_datetime(day * DAY_MS):%Y-%m}-01")
+def count_by_month(instants: Iterable[int | None]) -> Counter[str]:
+    months: Counter[str] = Counter()
+    for day, count in Counter((at_ms or 0) // DAY_MS for at_ms in instants).items():
+        months[month_of(day * DAY_MS)] += count
+    return months
 
 
 class MonthRange(NamedTuple):

@@ -1,20 +1,10 @@
-"""Reads files and redacts them in memory, in worker processes when there is enough to read.
+"""Reads files and redacts them in memory.
 
-Workers import this module, so it must stay clear of the store and of Dagster.
+Worker processes import this module, so it must stay clear of the store and of Dagster.
 """
 
-import gc
-import multiprocessing
-import os
 import re
-import signal
-import threading
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 import msgspec
@@ -22,7 +12,6 @@ from msgspec import Struct
 
 from session_analytics_dagster.config.text_rules import load_digester, load_redactor
 from session_analytics_dagster.domain.choices import Choice, mode_to_write, prevailing_choice
-from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.domain.hashing import KeyedHasher
 from session_analytics_dagster.domain.policy import PrivacyPolicy, Workplace
 from session_analytics_dagster.domain.records import RedactionMode, Transcript
@@ -31,11 +20,6 @@ from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.git_checkout import inspect_workplace
 from session_analytics_dagster.sources.reader import Skips, reader_for
 
-_TASK_BYTES = 8 * 2**20
-# Below this, starting workers takes longer than it saves.
-_PARALLEL_FROM_BYTES = 24 * 2**20
-# The one writer cannot keep up with more.
-_MAX_WORKERS = 4
 _ESCAPE = re.compile(rb"\\(u0000|.)")
 
 
@@ -102,73 +86,6 @@ class Parser:
             self._redactor.redact_turn(turn, mode)
         transcript.title = self._redactor.preview(transcript.title, mode) if transcript.title else None
         return RedactedTranscript(transcript, workplaces, mode)
-
-
-def parse_files(sources: list[SourceFile], rules: ParseRules) -> Iterator[list[ParsedFile]]:
-    """Yields whole groups of files, in a fixed order."""
-    tasks = list(_tasks(sources))
-    workers = min(os.cpu_count() or 1, _MAX_WORKERS, len(tasks))
-    if workers > 1 and sum(source.size for source in sources) >= _PARALLEL_FROM_BYTES:
-        results = _parse_in_workers(tasks, rules, workers)
-    else:
-        results = map(Parser(rules).parse, tasks)
-    yield from map(msgspec.json.Decoder(list[ParsedFile]).decode, results)
-
-
-def _tasks(sources: list[SourceFile]) -> Iterator[list[SourceFile]]:
-    task: list[SourceFile] = []
-    size = 0
-    ordered = sorted(sources, key=lambda source: (source.copilot, source.group, source.path))
-    for _, group in groupby(ordered, key=lambda source: (source.copilot, source.group)):
-        for source in group:
-            task.append(source)
-            size += source.size
-        if size >= _TASK_BYTES:
-            yield task
-            task, size = [], 0
-    if task:
-        yield task
-
-
-def _parse_in_workers(tasks: list[list[SourceFile]], rules: ParseRules, workers: int) -> Iterator[bytes]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (rules,))
-    # Only a few results wait at a time, so memory does not grow with the history.
-    waiting: deque[Future[bytes]] = deque()
-    try:
-        for task in tasks:
-            waiting.append(pool.submit(_parse_task, task))
-            if len(waiting) > 8 * workers:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    except BrokenProcessPool:
-        raise AnalyticsError(
-            "A process that reads transcripts was killed, perhaps for lack of memory. "
-            "What was read is stored; run the command again for the rest."
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_worker_parser: Parser
-
-
-def _start_worker(rules: ParseRules) -> None:
-    global _worker_parser
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _worker_parser = Parser(rules)
-    gc.freeze()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _parse_task(task: list[SourceFile]) -> bytes:
-    return _worker_parser.parse(task)
 
 
 def _without_nul(document: bytes) -> bytes:

@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, or_, select, true, update
 
 from session_analytics_dagster.config.prices import load_price_book, price_fingerprint
-from session_analytics_dagster.domain.months import MonthRange, month_of
+from session_analytics_dagster.domain.months import MonthRange, count_by_month
 from session_analytics_dagster.domain.records import Usage
 from session_analytics_dagster.queries.prices import (
     PRICE_SURVEY,
@@ -83,7 +83,7 @@ def run(workspace: Workspace, *, reprice: MonthRange | None = None) -> CostRepor
             refresh_sessions(connection, {change.session_id for change in changes})
             connection.execute(update(session).where(session.c.id.in_(ids)).values(needs_pricing=False))
         repriced += sum(change.had_cost for change in changes)
-        months.update(month_of(change.at_ms) for change in changes)
+        months.update(count_by_month(change.at_ms for change in changes))
     if has_new_prices or reprice:
         _save_survey(workspace, _count_stale(store, book) if has_older_costs else {})
     done_by_month = dict(sorted(months.items()))
@@ -112,7 +112,7 @@ def _has_new_prices(workspace: Workspace, connection: Connection) -> bool:
 def _changes(connection: Connection, book: "PriceBook", wanted: ColumnElement[bool]) -> Iterator[_Change]:
     """The requests whose stored cost is not what today's prices give."""
     query = select(*turn.c["id", "session_id", "at_ms", "cost_usd", "cost_price_version", *USAGE_FIELDS])
-    rows = connection.execute(query.where(turn.c.is_counted, is_request, wanted))
+    rows = connection.execute(query.where(turn.c.is_counted, is_request, wanted)).all()
     for turn_id, session_id, at_ms, old_cost, old_version, *usage in rows:
         price = book.price(Usage(*usage), at_ms)
         cost, version = (price.cost_usd, price.version) if price else (None, None)
@@ -125,7 +125,7 @@ def _count_stale(store: Store, book: "PriceBook") -> dict[str, int]:
     with store.read() as connection:
         for ids in chunks(list(connection.scalars(store.held_sessions)), _BATCH_SESSIONS):
             priced = turn.c.session_id.in_(ids) & turn.c.cost_usd.is_not(None)
-            stale.update(month_of(change.at_ms) for change in _changes(connection, book, priced))
+            stale.update(count_by_month(change.at_ms for change in _changes(connection, book, priced)))
     return dict(sorted(stale.items()))
 
 

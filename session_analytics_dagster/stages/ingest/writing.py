@@ -2,12 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from session_analytics_dagster.sources.discovery import SourceFile
-from session_analytics_dagster.sources.parsing import ParsedFile, ParseRules, parse_files
+from session_analytics_dagster.sources.parallel_parsing import parsing
+from session_analytics_dagster.sources.parsing import ParsedFile, ParseRules
 from session_analytics_dagster.stages.ingest.batch import Arrival, store_sessions
+from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.ingest.report import IngestReport
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
@@ -33,12 +38,44 @@ def parse_rules(workspace: Workspace) -> ParseRules:
         )
 
 
+class HeadStart(NamedTuple):
+    sources: list[SourceFile]
+    results: Iterator[list[ParsedFile]]
+
+
+@contextmanager
+def head_start(workspace: Workspace, *, full: bool) -> Iterator[None]:
+    """Begins to parse, and stores nothing, so that workers are busy during the second that Dagster takes to load."""
+    sources = plan_files(workspace, full=full).pending
+    with parsing(sources, parse_rules(workspace)) as results:
+        workspace.head_start = HeadStart(sources, results)
+        try:
+            yield
+        finally:
+            workspace.head_start = None
+
+
 def ingest_files(workspace: Workspace, sources: list[SourceFile], report: IngestReport, *, rewrite: bool) -> None:
     rules = parse_rules(workspace)
-    total_bytes = sum(source.size for source in sources)
+    begun = workspace.head_start or HeadStart([], iter(()))
+    covered = {(source.path_hash, source.signature) for source in begun.sources}
+    rest = [source for source in sources if (source.path_hash, source.signature) not in covered]
+    total_bytes = sum(source.size for source in chain(begun.sources, rest))
+    with parsing(rest, rules) as results:
+        _store_files(workspace, chain(begun.results, results), total_bytes, rules, report, rewrite)
+
+
+def _store_files(
+    workspace: Workspace,
+    results: Iterator[list[ParsedFile]],
+    total_bytes: int,
+    rules: ParseRules,
+    report: IngestReport,
+    rewrite: bool,
+) -> None:
     ingested: set[int] = set()
     opted_out: dict[str, str | None] = {}
-    for files in _batches(parse_files(sources, rules)):
+    for files in _batches(results):
         with workspace.store.write() as connection:
             arrivals = _arrivals(connection, files)
             admitted = _admit(workspace, connection, files, arrivals, opted_out)
