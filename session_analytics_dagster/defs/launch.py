@@ -40,7 +40,5 @@ def materialize(
             )
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
-        except dg.DagsterAssetCheckFailedError:
-            raise AnalyticsError(
-                "Stored rows are looser than the privacy policy, so the run stopped. Run `session-analytics redact`."
-            ) from None
+        except dg.DagsterError as error:
+            raise AnalyticsError(f"The run stopped: {error}\n`session-analytics doctor` says what to do.") from None

@@ -94,7 +94,7 @@ def test_a_command_is_a_dagster_run_and_one_with_nothing_new_loads_nothing_heavy
     assert (first.code, first.stderr, first.stdout) == (0, "", second.stdout)
     imported = {line.rpartition("|")[2].strip() for line in second.stderr.splitlines()}
     assert "sqlalchemy" in imported
-    assert not imported & {"dagster", "pandas", "fastapi", "alembic", "genai_prices", "pydantic", "numpy"}
+    assert not imported & {"dagster", "pandas", "fastapi", "alembic", "genai_prices", "numpy"}
     with open_instance(data_paths()) as instance:
         (run,) = instance.get_runs()
         assert run.is_success

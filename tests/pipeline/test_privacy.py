@@ -203,4 +203,4 @@ def test_the_blocking_check_stops_the_run_when_a_scrub_misses_rows(home, monkeyp
     monkeypatch.setattr(redaction, "_scrub", lambda *arguments: None)
     outcome = cli("usage")
     assert outcome.code == 3
-    assert "looser than the privacy policy" in outcome.stderr
+    assert "no_row_looser_than_policy" in outcome.stderr
