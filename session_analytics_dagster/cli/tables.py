@@ -17,7 +17,8 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 def console() -> Console:
     """Markup is off, so that brackets in a person's text stay text."""
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    has_terminal = sys.stdout.isatty() or sys.stderr.isatty()
+    return Console(markup=False, emoji=False, highlight=False, width=None if has_terminal else _PIPED_WIDTH)
 
 
 def new_table(left: Sequence[str] = (), right: Sequence[str] = ()) -> Table:
