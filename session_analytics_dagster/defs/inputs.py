@@ -11,5 +11,24 @@ privacy_policy = dg.AssetSpec(
 prices = dg.AssetSpec(
     "prices", group_name="settings", description="List prices from genai-prices, and `pricing.models` over them."
 )
+rubric = dg.AssetSpec("rubric", group_name="settings", description="The questions that the judge answers about a turn.")
+embedding = dg.AssetSpec(
+    "embedding", group_name="settings", description="The embedding backend and model, and how much text they are given."
+)
+similarity = dg.AssetSpec(
+    "similarity", group_name="settings", description="How alike two sessions must be, and how many neighbours to keep."
+)
+routing_policy = dg.AssetSpec(
+    "routing_policy", group_name="settings", description="The routing policy files and the calibration thresholds."
+)
+routing_evidence = dg.AssetSpec(
+    "routing_evidence", group_name="sources", description="The evidence sets under `routing_evidence_roots`."
+)
+benchmark_runs = dg.AssetSpec(
+    "benchmark_runs", group_name="sources", description="The benchmark attempts under `benchmark_runs_root`."
+)
 
-INPUTS = [transcripts, privacy_policy, prices]
+INPUTS = [
+    *(transcripts, benchmark_runs, routing_evidence),
+    *(privacy_policy, prices, rubric, embedding, similarity, routing_policy),
+]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import dagster as dg
 
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.completions import record_completion
 
 # Dagster accepts only the bare class as the return type of an asset that has checks.
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ def materialized(
 ) -> Materialized:
     """`report` is a dataclass. A field marked `private` or `internal` stays out of Dagster's storage."""
     workspace.reports[name] = report
+    record_completion(workspace.store, name)
     values = {field.name: getattr(report, field.name) for field in fields(report) if not field.metadata}
     metadata = {key: _shown(value) for key, value in values.items() if value not in (None, {}, [])}
     return dg.MaterializeResult(metadata=metadata, check_results=checks)

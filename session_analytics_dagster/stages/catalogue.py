@@ -2,11 +2,29 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 
 from session_analytics_dagster.stages.workspace import Workspace
 
 # What every report and every other asset waits for, upstream first.
 CATCH_UP = ("ingest", "redaction", "cost")
+# These run only when a person names them, or has turned their sensor on.
+CALLS_A_MODEL = ("judge", "embed")
+# What sends or keeps text runs only behind the gate's blocking check.
+GATE = "redaction"
+GATED = ("archive", *CALLS_A_MODEL)
+_DERIVED = ("process", "findings", "judge", "kpis", "embed", "similar", "graph", "clusters", "correlate", "calibrate")
+
+
+def stage_names() -> list[str]:
+    """Upstream first."""
+    return [name for name in (*CATCH_UP, *_DERIVED) if find_spec(f"{__package__}.{name}")]
+
+
+def input_versions(workspace: Workspace, name: str) -> dict[str, str]:
+    """A fingerprint of each external asset that the stage answers for."""
+    versions = getattr(import_module(f"{__package__}.{name}"), "input_versions", None)
+    return versions(workspace) if versions else {}
 
 
 def is_pending(workspace: Workspace, name: str) -> bool:

@@ -62,6 +62,10 @@ def is_pending(workspace: Workspace) -> bool:
         return connection.scalar(query.limit(1)) is not None
 
 
+def input_versions(workspace: Workspace) -> dict[str, str]:
+    return {"prices": price_fingerprint(workspace.settings.pricing.models)}
+
+
 def run(workspace: Workspace, *, reprice: MonthRange | None = None) -> CostReport:
     """Prices the requests that have no cost. Those that have one are priced again only in the `reprice` months."""
     store = workspace.store

@@ -56,6 +56,10 @@ def is_pending(workspace: Workspace) -> bool:
         return is_unchecked or compaction_request(connection, workspace.store.installation_id) is not None
 
 
+def input_versions(workspace: Workspace) -> dict[str, str]:
+    return {"privacy_policy": workspace.policy.fingerprint}
+
+
 def run(workspace: Workspace, *, dry_run: bool = False) -> RedactionReport:
     store = workspace.store
     with store.read() as connection:
