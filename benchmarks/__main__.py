@@ -1,4 +1,4 @@
-"""Times Session Analytics beside ccusage and agentsview, on a copy of a Claude Code history."""
+"""Times Session Analytics beside ccusage and agentsview, on a copy of a history."""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ from benchmarks.history import History
 from benchmarks.network import restart_on_loopback
 from benchmarks.peers import install_agentsview, install_ccusage, runnable_copy
 from benchmarks.report import Report
+from benchmarks.shapes import SHAPES
 from benchmarks.suites import discover_suites
 
 
@@ -37,6 +38,7 @@ def _parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("history", type=Path, metavar="HISTORY_HOME", help="a folder that holds .claude/projects")
     parser.add_argument("--suite", action="append", choices=discover_suites(), help="repeatable; all by default")
+    parser.add_argument("--shape", choices=SHAPES, default="as-given", help="rearrange the history first")
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each command (default: 3)")
     for peer in ("ccusage", "agentsview"):
         parser.add_argument(f"--{peer}", type=Path, metavar="BIN", help="its native program; installed if not given")
@@ -50,20 +52,20 @@ def _parse_options() -> argparse.Namespace:
 
 
 def _prepare(options: argparse.Namespace, scratch: Path) -> Bench:
-    history = History(options.history, scratch / "history")
+    history = History(SHAPES[options.shape](options.history), scratch / "history")
     return Bench(
         ours=Program(options.ours.absolute(), scratch / "homes/ours", history),
         ccusage=Program(runnable_copy(options.ccusage, scratch), scratch / "homes/ccusage", history),
         agentsview=Program(runnable_copy(options.agentsview, scratch), scratch / "homes/agentsview", history),
         history=history,
         scratch=scratch,
-        report=Report(),
+        report=Report(history.size_mb if options.shape == "as-given" else None),
         runs=options.runs,
     )
 
 
 def _run_suites(bench: Bench, chosen: list[str] | None) -> list[str]:
-    print(f"History: {bench.history.size_mb:.0f} MB, {bench.history.session_files} session files")
+    print(f"History: {bench.history.size_mb:.0f} MB, {bench.history.file_count} files")
     print(
         f"Machine: {os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
     )

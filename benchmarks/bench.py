@@ -29,6 +29,9 @@ class Program:
         self.home.mkdir(parents=True)
         self._history.link_into(self.home)
 
+    def with_history(self, history: History, home: Path) -> "Program":
+        return Program(self._executable, home, history)
+
     def command(self, *arguments: str | Path) -> Command:
         return Command([self._executable, *arguments], self.environment)
 
@@ -60,7 +63,9 @@ class Bench:
         return self.ours.run("usage", "--json")
 
     def ccusage_usage(self) -> str:
-        return self.ccusage.run("claude", "daily", "--offline", "--json")
+        # Naming the client spares ccusage the search for the others.
+        clients = () if self.history.has_codex else ("claude",)
+        return self.ccusage.run(*clients, "daily", "--offline", "--json")
 
     def agentsview_usage(self) -> str:
         self.agentsview.run("sync")

@@ -1,31 +1,30 @@
-"""A scratch copy of a Claude Code history, which suites are free to change."""
+"""A scratch copy of a history, which suites are free to change."""
 
 import json
-import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-from benchmarks.errors import BenchmarkError
-
-TRANSCRIPT_FOLDERS = (".claude/projects", ".config/claude/projects")
+from benchmarks.shapes import CLAUDE_FOLDERS, CODEX_FOLDER, Files
 
 
 class History:
-    def __init__(self, source_home: Path, folder: Path) -> None:
+    def __init__(self, files: Files, folder: Path) -> None:
         self._folder = folder
-        for name in TRANSCRIPT_FOLDERS:
-            for file in (source_home / name).rglob("*.json*"):
-                copy = folder / file.relative_to(source_home)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy)
-        sessions = [file for name in TRANSCRIPT_FOLDERS for file in (folder / name).glob("*/*.jsonl")]
-        if not sessions:
-            looked_in = " or ".join(str(source_home / name) for name in TRANSCRIPT_FOLDERS)
-            raise BenchmarkError(f"No transcripts are in {looked_in}. Pass the home folder that holds them.")
-        self.session_files = len(sessions)
-        self.size_mb = sum(file.stat().st_size for file in folder.rglob("*.jsonl")) / 1e6
+        for name, content in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("ab") as copy:
+                copy.write(content)
+        self._transcripts = sorted(folder.rglob("*.jsonl"))
+        self.file_count = len(self._transcripts)
+        self.size_mb = sum(file.stat().st_size for file in self._transcripts) / 1e6
+        self.has_codex = (folder / CODEX_FOLDER).exists()
+        sessions = [file for name in CLAUDE_FOLDERS for file in (folder / name).glob("*/*.jsonl")]
         self._median_session = sorted(sessions, key=lambda file: (file.stat().st_size, file))[len(sessions) // 2]
+
+    def sample(self, one_in: int, folder: Path) -> "History":
+        chosen = {self._median_session, *self._transcripts[::one_in]}
+        return History(((str(file.relative_to(self._folder)), file.read_bytes()) for file in chosen), folder)
 
     def link_into(self, home: Path) -> None:
         for entry in self._folder.iterdir():

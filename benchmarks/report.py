@@ -10,8 +10,9 @@ TARGETS_FILE = Path(__file__).with_name("targets.toml")
 
 
 class Report:
-    def __init__(self) -> None:
-        self._targets: dict[str, dict[str, float]] = tomllib.loads(TARGETS_FILE.read_text())
+    def __init__(self, size_mb: float | None) -> None:
+        """Targets hold for an ordinary history, so one of another shape has no `size_mb`."""
+        self._targets = {} if size_mb is None else _targets_at(size_mb)
         self._suite = ""
         self._reported: set[str] = set()
         self.missed: list[str] = []
@@ -46,3 +47,12 @@ class Report:
 
     def line(self, label: str, text: str) -> None:
         print(f"  {label:<40}{text}".rstrip(), flush=True)
+
+
+def _targets_at(size_mb: float) -> dict[str, dict[str, float]]:
+    targets = {}
+    for key, given in tomllib.loads(TARGETS_FILE.read_text()).items():
+        for target in given if isinstance(given, list) else [given]:
+            if target.pop("from_mb", 0) <= size_mb:
+                targets[key] = target
+    return targets

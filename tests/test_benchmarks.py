@@ -8,6 +8,7 @@ from benchmarks.errors import BenchmarkError
 from benchmarks.history import History
 from benchmarks.measure import Command, Trial, measure
 from benchmarks.report import TARGETS_FILE, Report
+from benchmarks.shapes import as_given
 from benchmarks.suites import discover_suites
 
 
@@ -20,7 +21,7 @@ def test_every_target_belongs_to_a_suite():
 
 
 def test_a_target_that_is_missed_or_not_measured_is_reported():
-    report = Report()
+    report = Report(size_mb=500)
     report.begin_suite("usage", "")
     report.figure("speed over ccusage", 1000, "x")
     report.end_suite()
@@ -46,7 +47,7 @@ def test_growing_changes_only_the_copy(home, tmp_path):
     name = ".claude/projects/shop/one.jsonl"
     (home / name).parent.mkdir(parents=True)
     (home / name).write_text('{"type":"summary"}')
-    History(home, tmp_path).grow()
+    History(as_given(home), tmp_path).grow()
     assert (home / name).read_text() == '{"type":"summary"}'
     records = map(json.loads, (tmp_path / name).read_text().splitlines())
     assert [record["type"] for record in records] == ["summary", "user", "assistant"]
@@ -54,4 +55,14 @@ def test_growing_changes_only_the_copy(home, tmp_path):
 
 def test_an_empty_history_says_where_it_looked(home, tmp_path):
     with pytest.raises(BenchmarkError, match=r"\.claude/projects"):
-        History(home, tmp_path)
+        History(as_given(home), tmp_path)
+
+
+def test_a_larger_history_has_a_higher_target():
+    missed = {}
+    for size_mb in (100, 500, 2000):
+        report = Report(size_mb)
+        report.begin_suite("ingest", "")
+        report.figure("speed over agentsview", 4, "x")
+        missed[size_mb] = bool(report.missed)
+    assert missed == {100: False, 500: False, 2000: True}

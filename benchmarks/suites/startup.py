@@ -7,8 +7,9 @@ ORDER = 4
 
 
 def run(bench: Bench) -> None:
-    bench.compare(
+    ours, _, _ = bench.compare(
         Trial("session-analytics --help", bench.ours.command("--help").run),
         Trial("ccusage --help", bench.ccusage.command("--help").run),
         Trial("agentsview --help", bench.agentsview.command("--help").run),
     )
+    bench.report.figure("time", ours.seconds, "s")
