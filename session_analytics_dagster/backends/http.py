@@ -1,0 +1,89 @@
+"""What every HTTP model server has in common: how it is reached, and how it says that it cannot answer."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from ipaddress import ip_address
+from typing import Any
+
+import httpx
+
+from session_analytics_dagster.backends.errors import ModelBusyError, ModelError, ModelUnavailableError
+
+_CONNECT_SECONDS = 10
+
+
+def client_options(url: str, timeout_seconds: float, refusal: Callable[[httpx.Response], Exception]) -> dict[str, Any]:
+    """Arguments for an `httpx.Client` that raises `refusal(response)` for every answer but a success."""
+
+    def check(response: httpx.Response) -> None:
+        if not response.is_success:
+            response.read()
+            raise refusal(response)
+
+    return {
+        "timeout": time_limit(timeout_seconds),
+        # Text goes to the configured address alone: not where a redirect points, nor from loopback to a proxy.
+        "follow_redirects": False,
+        "trust_env": not _is_loopback(httpx.URL(url).host),
+        "limits": httpx.Limits(max_connections=None, max_keepalive_connections=None),
+        "event_hooks": {"response": [check]},
+    }
+
+
+def time_limit(seconds: float) -> httpx.Timeout:
+    return httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+
+
+def shown_address(url: str) -> str:
+    """Without the parts that can hold a credential."""
+    return str(httpx.URL(url).copy_with(userinfo=b"", query=None))
+
+
+def common_refusal(server: str, response: httpx.Response) -> ModelError:
+    code = response.status_code
+    if code == httpx.codes.TOO_MANY_REQUESTS:
+        message = f"{server} is limiting requests (HTTP 429). Try again later, or with fewer workers."
+        return ModelBusyError(message, _retry_after_seconds(response))
+    if response.is_server_error or code == httpx.codes.REQUEST_TIMEOUT:
+        return ModelBusyError(
+            f"{server} failed (HTTP {code}). Look at its log, then try again.", _retry_after_seconds(response)
+        )
+    if response.is_redirect:
+        return ModelUnavailableError(f"{server} redirects elsewhere (HTTP {code}). Configure the final address.")
+    if code in (httpx.codes.UNAUTHORIZED, httpx.codes.PAYMENT_REQUIRED, httpx.codes.FORBIDDEN):
+        return ModelUnavailableError(f"{server} refused access (HTTP {code}). Check the API key and the account.")
+    return ModelError(f"{server} refused the request (HTTP {code}). Check the model's name and the server's log.")
+
+
+@contextmanager
+def explained_transport(server: str, unreachable_remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+        raise ModelUnavailableError(f"{server} cannot be reached. {unreachable_remedy}") from None
+    except httpx.TimeoutException:
+        message = f"{server} did not answer in time. Use a smaller model, fewer workers or a longer timeout."
+        raise ModelError(message, "timeout") from None
+    except httpx.RequestError:
+        raise ModelBusyError(f"{server} dropped the connection. Look at its log, then try again.") from None
+    except (ValueError, TypeError):
+        message = f"{server} sent something other than an answer of its API. Check the address."
+        raise ModelError(message, "outer_unparseable") from None
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return f".{host}".rstrip(".").endswith(".localhost")
+
+
+def _retry_after_seconds(response: httpx.Response) -> float | None:
+    """The header holds either seconds or a date."""
+    value = response.headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(value))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None
