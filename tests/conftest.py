@@ -1,12 +1,14 @@
 """Fixtures for every test: a scratch home, outside test data and real stores."""
 
 import os
+import runpy
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from session_analytics_dagster.config.dsn import sqlite_dsn
+from tests.support.ollama import running_ollama
 from tests.support.postgres import PostgresServer, find_postgres_programs
 from tests.support.services import require_service
 
@@ -16,6 +18,9 @@ PERSONAL_PREFIXES = (
     *("CCT_", "DAGSTER_", "XDG_", "GIT_", "PG", "OLLAMA_", "ANTHROPIC_", "OPENAI_"),
     *("CLAUDE_", "CODEX_", "GEMINI_", "PI_", "AIDER_"),
 )
+
+GUARD = Path(__file__).parent / "support" / "guard"
+runpy.run_path(str(GUARD / "sitecustomize.py"))
 
 settings.register_profile(
     "quick",
@@ -32,6 +37,7 @@ def _isolate(patch, folder):
     for name in list(os.environ):
         if name.startswith(PERSONAL_PREFIXES) and name != TEST_DATA_VARIABLE:
             patch.delenv(name)
+    patch.setenv("PYTHONPATH", str(GUARD))
     patch.setenv("HOME", str(folder))
     patch.setenv("USERPROFILE", str(folder))
     return folder
@@ -56,6 +62,12 @@ def test_data(pytestconfig):
     if not folder:
         pytest.skip(f"{TEST_DATA_VARIABLE} does not name a folder of recorded transcripts")
     return (pytestconfig.invocation_params.dir / Path(folder)).resolve(strict=True)
+
+
+@pytest.fixture(scope="session")
+def ollama_server(test_data):
+    with running_ollama(test_data.parent / "tools" / "ollama-up") as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
