@@ -93,3 +93,12 @@ def store_dsn(request, home, tmp_path_factory, monkeypatch):
         dsn = sqlite_dsn(tmp_path_factory.mktemp("store") / "store.db")
     monkeypatch.setenv("CCT_SA_DB", dsn)
     return dsn
+
+
+@pytest.fixture
+def api(home):
+    """A client of the API, on whichever store is configured when a request is made."""
+    from tests.support.api import ApiClient
+
+    with ApiClient() as client:
+        yield client

@@ -1,0 +1,44 @@
+"""What a running server keeps between requests."""
+
+import os
+from collections.abc import Mapping
+from threading import Lock
+
+from session_analytics_dagster.config.layers import load_settings
+from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.config.settings import Settings
+from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.database import Store, open_store
+
+
+class ServerContext:
+    """Settings are read again for each request. The store stays open for as long as they name the same one."""
+
+    def __init__(self, overrides: Mapping[str, object], dagster_url: str | None) -> None:
+        self.overrides = overrides
+        self.dagster_url = dagster_url
+        self._lock = Lock()
+        self._store: Store | None = None
+        self._opened: tuple[str, int | None] | None = None
+
+    def settings(self) -> Settings:
+        return load_settings(self.overrides)
+
+    def workspace(self) -> Workspace:
+        settings = self.settings()
+        with self._lock:
+            if self._store is None or self._opened != (settings.dsn, _file_number(self._store)):
+                self.close()
+                self._store = open_store(settings.dsn, data_paths())
+                self._opened = (settings.dsn, _file_number(self._store))
+            return Workspace(settings, self._store)
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+        self._store = None
+
+
+def _file_number(store: Store) -> int | None:
+    """Open connections would go on reading a SQLite file that was deleted or replaced."""
+    return None if store.is_shared or not os.path.exists(store.location) else os.stat(store.location).st_ino

@@ -1,0 +1,49 @@
+"""The OpenAPI document. FastAPI describes the parameters; the answers are described from the types that we encode."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+
+from session_analytics_api.errors import Problem, Unavailable
+from session_analytics_api.routing import QueryRoute
+
+_REFERENCE = "#/components/schemas/{name}"
+_REFUSALS = {
+    "400": "A value cannot be used",
+    "404": "An id names nothing",
+    "422": "A value has the wrong type or is out of range",
+}
+_WRITE_REFUSALS = {"403": "The request came from a page at another address", "413": "The body is too large"}
+
+
+def openapi_document(app: FastAPI, routes: Sequence[QueryRoute]) -> dict[str, Any]:
+    document = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    shapes = [Problem, Unavailable, *(route.answer_shape for route in routes)]
+    (problem, unavailable, *answers), components = msgspec.json.schema_components(shapes, ref_template=_REFERENCE)
+    for route, answer in zip(routes, answers, strict=True):
+        for method in route.methods or ():
+            responses = document["paths"][route.path_format][method.lower()]["responses"]
+            refusals = _REFUSALS if method == "GET" else _REFUSALS | _WRITE_REFUSALS
+            responses |= {status: _response(meaning, problem) for status, meaning in refusals.items()}
+            responses["503"] = _response("Something has to be set up or run first", unavailable)
+            if route.answer_shape:
+                responses["200"] = _response("The answer", answer)
+    schemas = document.setdefault("components", {}).setdefault("schemas", {})
+    for unused in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(unused, None)
+    if clashes := schemas.keys() & components.keys():
+        raise TypeError(f"A request type and an answer type share a name: {sorted(clashes)}")
+    schemas |= {name: _as_encoded(schema) for name, schema in components.items()}
+    return document
+
+
+def _response(description: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+def _as_encoded(schema: dict[str, Any]) -> dict[str, Any]:
+    """A field with a default may be left out when decoding, but an answer always has it."""
+    return schema | {"required": list(schema["properties"])} if "properties" in schema else schema

@@ -1,0 +1,57 @@
+"""Runs the API on loopback, beside whatever the command does next."""
+
+import os
+import socket
+from collections.abc import Mapping
+from threading import Thread
+
+import uvicorn
+
+from session_analytics_api.app import create_app
+from session_analytics_dagster.config.admission import LOOPBACK
+from session_analytics_dagster.domain.errors import AnalyticsError, UsageError
+
+_STOP_SECONDS = 2
+
+
+class ApiServer:
+    """Listens from the moment that it is made, and serves on a thread until it is closed."""
+
+    def __init__(self, port: int, overrides: Mapping[str, object], dagster_url: str | None = None) -> None:
+        config = uvicorn.Config(
+            create_app(overrides, dagster_url),
+            log_level="warning",
+            # A query string holds what a person searched for.
+            access_log=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=_STOP_SECONDS,
+        )
+        listener = _listen(port)
+        self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        self._server = uvicorn.Server(config)
+        self._thread = Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+
+    def watch(self) -> None:
+        """Blocks until the command is interrupted, and fails if the server ends first."""
+        while self._thread.is_alive():
+            self._thread.join(1)
+        raise AnalyticsError("The API stopped. What was stored is intact; start it again.")
+
+    def close(self) -> None:
+        self._server.should_exit = True
+        self._thread.join(_STOP_SECONDS + 1)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise UsageError(
+            f"Cannot listen on port {port}: {cause}. Stop the program that has it, or choose another with --api-port."
+        ) from None
+    # Without it, a body written after its headers waits 40 ms for their acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
