@@ -6,7 +6,6 @@ import dagster as dg
 
 from session_analytics_dagster.config.atomic_file import atomic_file
 from session_analytics_dagster.config.bundled import bundled_path
-from session_analytics_dagster.config.locks import named_lock
 from session_analytics_dagster.config.paths import DataPaths
 
 
@@ -22,8 +21,5 @@ def prepare_dagster_home(paths: DataPaths) -> Path:
 
 
 def open_instance(paths: DataPaths) -> dg.DagsterInstance:
-    # Dagster creates its tables on first use, and two processes doing so at once collide.
-    with named_lock(paths, "dagster-home"):
-        instance = dg.DagsterInstance.from_config(str(prepare_dagster_home(paths)))
-        _ = instance.run_storage, instance.event_log_storage
-        return instance
+    """Commands and `up` both come here, and a run inherits the instance that launched it."""
+    return dg.DagsterInstance.from_config(str(prepare_dagster_home(paths)))

@@ -7,6 +7,7 @@ import dagster as dg
 
 from session_analytics_dagster.defs.instance import open_instance
 from session_analytics_dagster.defs.partitions import run_tags
+from session_analytics_dagster.defs.pruning import prune
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.stages.workspace import Workspace
@@ -28,7 +29,7 @@ def materialize(
 ) -> None:
     """`config` holds run config by asset name. `redo` makes the partitioned assets redo those months."""
     assets = [load_asset(name) for name in names]
-    is_partitioned = any(asset.partitions_def for asset in assets)
+    tags = run_tags(redo, is_partitioned=any(asset.partitions_def for asset in assets))
     with open_instance(workspace.store.paths) as instance:
         try:
             dg.materialize(
@@ -36,8 +37,9 @@ def materialize(
                 instance=instance,
                 resources={"workspace": workspace},
                 run_config={"ops": {name: {"config": dict(own)} for name, own in config.items()}, "loggers": _QUIET},
-                tags={"session-analytics/launched_by": "command"} | (run_tags(redo) if is_partitioned else {}),
+                tags={"session-analytics/launched_by": "command"} | tags,
             )
+            prune(instance)
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
         except dg.DagsterError as error:

@@ -12,10 +12,10 @@ MONTHLY = dg.MonthlyPartitionsDefinition(start_date=FIRST_MONTH, end_offset=1)
 ONE_RUN_PER_BACKFILL = dg.BackfillPolicy.single_run()
 warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
 
-_ROUTINE_TAG = "session-analytics/routine"
+ROUTINE_TAG = "session-analytics/routine"
 
 
-def run_tags(redo: MonthRange | None = None) -> dict[str, str]:
+def run_tags(redo: MonthRange | None = None, *, is_partitioned: bool = True) -> dict[str, str]:
     """Tags for a run that redoes these months, or else for a routine run.
 
     Which months have pending rows is known only after `ingest`, in the same run. So a routine run is launched
@@ -23,11 +23,11 @@ def run_tags(redo: MonthRange | None = None) -> dict[str, str]:
     """
     first, last = redo or (current_month(), current_month())
     tags = {"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last}
-    return tags if redo else tags | {_ROUTINE_TAG: "true"}
+    return (tags if is_partitioned else {}) | ({} if redo else {ROUTINE_TAG: "true"})
 
 
 def months_to_redo(context: dg.AssetExecutionContext) -> MonthRange | None:
-    if _ROUTINE_TAG in context.run.tags:
+    if ROUTINE_TAG in context.run.tags:
         return None
     keys = context.partition_key_range
     return MonthRange(keys.start, keys.end)

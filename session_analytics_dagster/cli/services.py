@@ -1,0 +1,105 @@
+"""The servers that `up` keeps running, and the promise that none of them outlives it."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import webbrowser
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+from filelock import FileLock, Timeout
+
+from session_analytics_dagster.config.admission import LOOPBACK
+from session_analytics_dagster.config.paths import DataPaths
+from session_analytics_dagster.domain.errors import AnalyticsError, UsageError
+
+_STOP_SECONDS = 20
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ctrl+C and SIGTERM both leave the block, as a success."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+@contextmanager
+def only_up(paths: DataPaths) -> Iterator[None]:
+    """Two daemons on one Dagster home would each launch the same work."""
+    paths.ensure_home()
+    try:
+        held = FileLock(paths.home / "locks" / "up.lock").acquire(blocking=False)
+    except Timeout:
+        raise UsageError(f"`up` is already running for {paths.home}. Use that one, or stop it first.") from None
+    with held:
+        yield
+
+
+def require_free_port(port: int, option: str) -> None:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise UsageError(
+            f"Cannot listen on port {port}: {cause}. Stop the program that has it, or choose another with {option}."
+        ) from None
+
+
+def open_browser(url: str) -> None:
+    # With no display, Python would start a text browser that takes over the terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+class DagsterService:
+    """The Dagster UI and daemon, in a child process that stops when its stdin closes."""
+
+    def __init__(self, port: int, variables: Mapping[str, str]) -> None:
+        self.url = f"http://{LOOPBACK}:{port}"
+        self._port = port
+        self._process = subprocess.Popen(
+            # -P keeps the current folder, which may be any project, off the import path.
+            [sys.executable, "-P", "-m", "session_analytics_dagster.defs.server", str(port)],
+            env={**os.environ, **variables},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            # Ctrl+C then reaches `up` alone, which stops the rest in order.
+            start_new_session=True,
+        )
+
+    def wait_until_ready(self) -> None:
+        while self._process.poll() is None:
+            with suppress(OSError), socket.create_connection((LOOPBACK, self._port), timeout=1):
+                return
+            time.sleep(0.1)
+        raise self._stopped()
+
+    def watch(self) -> None:
+        """Blocks until `up` is interrupted, and fails if Dagster ends first."""
+        self._process.wait()
+        raise self._stopped()
+
+    def close(self) -> None:
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.communicate(timeout=_STOP_SECONDS)
+        finally:
+            # Also takes the runs of a server that crashed, or that a second Ctrl+C would not wait for.
+            with suppress(ProcessLookupError, PermissionError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    def _stopped(self) -> AnalyticsError:
+        return AnalyticsError(
+            f"Dagster stopped with status {self._process.returncode}. What was stored is intact. "
+            "See dagster/dagster.log in the data folder, and run `up` again."
+        )

@@ -1,0 +1,19 @@
+"""What `up` shows once it has caught up."""
+
+from session_analytics_dagster.cli.nothing_found import explain_empty
+from session_analytics_dagster.cli.usage_table import print_usage
+from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.queries.usage import usage_report
+from session_analytics_dagster.stages.workspace import Workspace
+
+
+def summary_assets() -> tuple[str, ...]:
+    return ()
+
+
+def print_summary(workspace: Workspace) -> None:
+    report = usage_report(workspace.store, "month", Filters())
+    if not report.totals.sessions:
+        explain_empty(workspace)
+        return
+    print_usage(workspace.store, report, "month", Filters())

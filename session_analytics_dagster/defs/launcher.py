@@ -1,0 +1,86 @@
+"""Starts each run as a plain child process, so that no code server has to stay in memory between runs."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from threading import Thread
+from typing import Any, Self
+
+import psutil
+from dagster import DagsterRun
+from dagster._core.events import EngineEventData
+from dagster._core.launcher import LaunchRunContext, RunLauncher
+from dagster._grpc.types import ExecuteRunArgs
+from dagster._serdes import ConfigurableClass, ConfigurableClassData, serialize_value
+
+from session_analytics_dagster.defs.run_log import log_outcome
+from session_analytics_dagster.defs.runs import end_abandoned, process_of
+
+# -P keeps the current folder, which may be any project, off the import path.
+_WORKER = (sys.executable, "-P", "-m", "dagster", "api", "execute_run")
+_GRACE_SECONDS = 5
+
+
+class ProcessRunLauncher(RunLauncher[Any], ConfigurableClass):
+    def __init__(self, inst_data: ConfigurableClassData | None = None) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._inst_data = inst_data
+        self._watchers: dict[str, Thread] = {}
+
+    @property
+    def inst_data(self) -> ConfigurableClassData | None:
+        return self._inst_data
+
+    @classmethod
+    def config_type(cls) -> dict[str, Any]:
+        return {}
+
+    @classmethod
+    def from_config_value(cls, inst_data: ConfigurableClassData, config_value: Mapping[str, Any]) -> Self:
+        return cls(inst_data)
+
+    def launch_run(self, context: LaunchRunContext) -> None:
+        run = context.dagster_run
+        assert run.job_code_origin
+        arguments = ExecuteRunArgs(
+            job_origin=run.job_code_origin, run_id=run.run_id, instance_ref=self._instance.get_ref()
+        )
+        # Not on the command line, which every user of the machine can read.
+        environment = os.environ | {"DAGSTER_EXECUTE_RUN_ARGS": serialize_value(arguments)}
+        nowhere = subprocess.DEVNULL
+        worker = subprocess.Popen(_WORKER, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        self._instance.report_engine_event("Launched the run's process.", run, EngineEventData.in_process(worker.pid))
+        watcher = self._watchers[run.run_id] = Thread(target=self._watch, args=(worker, run), daemon=True)
+        watcher.start()
+
+    def terminate(self, run_id: str) -> bool:
+        run = self._instance.get_run_by_id(run_id)
+        if run is None or run.is_finished:
+            return False
+        self._instance.report_run_canceling(run)
+        if process := process_of(self._instance, run_id):
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+        else:
+            end_abandoned(self._instance, run_id)
+        return True
+
+    def stop_all(self) -> None:
+        """Cancels the runs that this process started. A killed run leaves whole sessions or none."""
+        watchers = dict(self._watchers)
+        for run_id in watchers:
+            self.terminate(run_id)
+        for run_id, watcher in watchers.items():
+            watcher.join(_GRACE_SECONDS)
+            if watcher.is_alive() and (process := process_of(self._instance, run_id)):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+                watcher.join(_GRACE_SECONDS)
+
+    def _watch(self, worker: "subprocess.Popen[bytes]", run: DagsterRun) -> None:
+        worker.wait()
+        end_abandoned(self._instance, run.run_id)
+        log_outcome(self._instance, run.run_id)
+        del self._watchers[run.run_id]

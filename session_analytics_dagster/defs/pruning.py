@@ -1,0 +1,50 @@
+"""Keeps Dagster's records small, as it removes no run by itself. Only routine runs are ever removed."""
+
+import dagster as dg
+from dagster._core.storage.event_log import SqlEventLogStorage
+from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
+
+from session_analytics_dagster.defs.partitions import ROUTINE_TAG
+
+KEPT_RUNS = 300
+# Finding what to spare takes a moment, so it is done once in this many runs.
+SLACK = 20
+_MOST_AT_ONCE = 100
+_ROUTINE = dg.RunsFilter(tags={ROUTINE_TAG: "true"})
+
+
+def prune(instance: dg.DagsterInstance, kept_runs: int = KEPT_RUNS) -> None:
+    """Removes the oldest runs, but not those that an asset's state rests on."""
+    excess = instance.get_runs_count(_ROUTINE) - kept_runs
+    if excess < SLACK:
+        return
+    spared = _latest_materializing_runs(instance)
+    older_half = instance.get_runs(_ROUTINE, limit=excess + kept_runs // 2, ascending=True)
+    removable = [run.run_id for run in older_half if run.is_finished and run.run_id not in spared]
+    for run_id in removable[: min(excess, _MOST_AT_ONCE)]:
+        _delete_run(instance, run_id)
+
+
+def _latest_materializing_runs(instance: dg.DagsterInstance) -> set[str]:
+    """Without its last materialization, an asset or a month would show as never made."""
+    run_ids = set()
+    for record in instance.get_asset_records():
+        asset = record.asset_entry
+        if asset.last_materialization:
+            run_ids.add(asset.last_materialization.run_id)
+        by_month = instance.get_latest_storage_id_by_partition(
+            asset.asset_key, dg.DagsterEventType.ASSET_MATERIALIZATION
+        )
+        if by_month:
+            wanted = dg.AssetRecordsFilter(asset.asset_key, storage_ids=list(by_month.values()))
+            run_ids.update(each.run_id for each in instance.fetch_materializations(wanted, len(by_month)).records)
+    return run_ids
+
+
+def _delete_run(instance: dg.DagsterInstance, run_id: str) -> None:
+    instance.delete_run(run_id)
+    # Dagster leaves the run's check results behind.
+    events = instance.event_log_storage
+    if isinstance(events, SqlEventLogStorage):
+        with events.index_connection() as connection:
+            connection.execute(AssetCheckExecutionsTable.delete().where(AssetCheckExecutionsTable.c.run_id == run_id))

@@ -1,0 +1,34 @@
+"""The lines that `up` shows while it runs: what each run did, and what went wrong."""
+
+import logging
+
+import dagster as dg
+
+log = logging.getLogger("session_analytics")
+
+
+def log_outcome(instance: dg.DagsterInstance, run_id: str) -> None:
+    kinds = dg.DagsterEventType
+    wanted = {kinds.ASSET_MATERIALIZATION, kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}
+    done: dict[str, str] = {}
+    failures = []
+    for entry in instance.all_logs(run_id, of_type=wanted):
+        event = entry.get_dagster_event()
+        if materialization := entry.asset_materialization:
+            name = materialization.asset_key.to_user_string()
+            turns = materialization.metadata.get("turns_added")
+            done[name] = f"{name} (new turns: {turns.value})" if turns else name
+        else:
+            failures.append(f"{event.step_key or 'A run'} failed: {_cause(event)}")
+    if done:
+        log.info("Updated %s", ", ".join(done.values()))
+    if failures:
+        log.warning(failures[0])
+
+
+def _cause(event: dg.DagsterEvent) -> str:
+    error = getattr(event.event_specific_data, "error", None)
+    if error is None:
+        return event.message or ""
+    # Dagster wraps the stage's own error, whose message starts with its class.
+    return str((error.cause or error).message).strip().split(": ", 1)[-1].partition("\n")[0]

@@ -1,0 +1,151 @@
+"""The sensors. Each asks its stages what is pending, as a command does, and requests at most one routine run."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+import dagster as dg
+import msgspec
+
+from session_analytics_dagster.config.layers import load_settings
+from session_analytics_dagster.defs.launch import load_asset
+from session_analytics_dagster.defs.partitions import run_tags
+from session_analytics_dagster.defs.pruning import prune
+from session_analytics_dagster.defs.run_log import log
+from session_analytics_dagster.defs.runs import assets_left, live_runs
+from session_analytics_dagster.domain.clock import now_ms
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.stages import catalogue
+from session_analytics_dagster.stages.scheduling import Attempt, Scheduler
+from session_analytics_dagster.stages.workspace import Workspace, open_workspace
+from session_analytics_dagster.store.completions import completion_times_ms
+
+_MAIN_DESCRIPTION = (
+    "Watches the transcripts, the settings, the benchmark runs and the routing evidence. "
+    "Runs what has work to do, and the assets below it. It never calls a model."
+)
+_MODEL_DESCRIPTION = "Keeps `{}` up to date. While it is on, stored text goes to the model that you configured."
+
+_SENSOR_TAG = "dagster/sensor_name"
+
+Parents = Mapping[str, Collection[str]]
+
+
+class _Cursor(msgspec.Struct):
+    versions: dict[str, str] = {}
+    attempts: dict[str, Attempt] = {}
+    problems: list[str] = []
+
+
+def build_sensors(assets: Sequence[dg.AssetsDefinition]) -> list[dg.SensorDefinition]:
+    parents = {asset.key.to_user_string(): {key.to_user_string() for key in asset.dependency_keys} for asset in assets}
+    local = {name: own for name, own in parents.items() if name not in catalogue.CALLS_A_MODEL}
+    return [
+        _sensor("transcript_sensor", _MAIN_DESCRIPTION, local, is_main=True),
+        *(
+            _sensor(f"{name}_sensor", _MODEL_DESCRIPTION.format(name), {name: own}, is_main=False)
+            for name, own in parents.items()
+            if name not in local
+        ),
+    ]
+
+
+def _sensor(name: str, description: str, parents: Parents, *, is_main: bool) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=name,
+        description=description,
+        asset_selection=dg.AssetSelection.assets(*sorted({catalogue.GATE, *parents})),
+        # The daemon wakes every 5 seconds, and would otherwise often just miss the interval and wait 5 more.
+        minimum_interval_seconds=max(load_settings().sensors.interval_seconds - 1, 1),
+        default_status=dg.DefaultSensorStatus.RUNNING if is_main else dg.DefaultSensorStatus.STOPPED,
+    )
+    def evaluate(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        look = _Look(context, parents)
+        try:
+            with open_workspace() as workspace:
+                if is_main:
+                    look.find_changed_inputs(workspace)
+                look.choose(workspace)
+        except AnalyticsError as error:
+            look.problems.append(str(error))
+        return look.result()
+
+    return evaluate
+
+
+class _Look:
+    """One tick of a sensor."""
+
+    def __init__(self, context: dg.SensorEvaluationContext, parents: Parents) -> None:
+        self._context = context
+        self._parents = parents
+        self._cursor = msgspec.json.decode(context.cursor or "{}", type=_Cursor)
+        self._changed: dict[str, str] = {}
+        self._chosen: list[str] = []
+        self.problems: list[str] = []
+
+    def find_changed_inputs(self, workspace: Workspace) -> None:
+        for name in catalogue.stage_names():
+            try:
+                versions = catalogue.input_versions(workspace, name)
+            except Exception as error:
+                self._note_problem(name, error)
+            else:
+                self._changed |= versions.items() - self._cursor.versions.items()
+
+    def choose(self, workspace: Workspace) -> None:
+        def is_pending(name: str) -> bool:
+            try:
+                return catalogue.is_pending(workspace, name)
+            except Exception as error:
+                self._note_problem(name, error)
+                return False
+
+        interval_ms = workspace.settings.sensors.interval_seconds * 1000
+        completed = completion_times_ms(workspace.store)
+        scheduler = Scheduler(self._parents, completed, self._cursor.attempts, interval_ms, now_ms())
+        self._chosen = scheduler.choose(is_pending, lambda name: name in self._running, self._changed)
+        self._cursor.attempts = scheduler.attempts
+
+    def result(self) -> dg.SensorResult:
+        problems = list(dict.fromkeys(self.problems))
+        for problem in problems:
+            if problem not in self._cursor.problems:
+                log.warning("%s Trying again at each look.", problem)
+        self._cursor.problems = problems
+        self._cursor.versions |= self._changed
+        requests = []
+        if self._chosen:
+            prune(self._context.instance)
+            tags = run_tags(is_partitioned=any(load_asset(name).partitions_def for name in self._chosen))
+            requests.append(dg.RunRequest(asset_selection=[*map(dg.AssetKey, self._chosen)], tags=tags))
+        return dg.SensorResult(
+            run_requests=requests,
+            skip_reason=None if requests else " ".join(problems) or self._idle_reason(),
+            cursor=msgspec.json.encode(self._cursor).decode(),
+            asset_events=[
+                dg.AssetMaterialization(name, tags={"dagster/data_version": version}, metadata={"fingerprint": version})
+                for name, version in self._changed.items()
+            ],
+        )
+
+    def _idle_reason(self) -> str:
+        waiting = ", ".join(self._cursor.attempts)
+        return f"Still running, or waiting to be tried again: {waiting}." if waiting else "Nothing is due."
+
+    def _note_problem(self, stage: str, error: Exception) -> None:
+        """One stage's trouble must not stop the others. Only our own messages are known to hold no session text."""
+        is_explained = isinstance(error, AnalyticsError)
+        self.problems.append(
+            str(error) if is_explained else f"Cannot tell whether {stage} has work ({type(error).__name__})."
+        )
+
+    @cached_property
+    def _running(self) -> set[str]:
+        """Opening the instance is the costly part of a look, so an idle one never gets here."""
+        instance = self._context.instance
+        names: set[str] = set()
+        for run in live_runs(instance):
+            is_own = run.tags.get(_SENSOR_TAG) == self._context.sensor_name
+            # Catching up waits for no one else's run, which may be a backfill or a model's long work.
+            names |= assets_left(instance, run).difference(() if is_own else catalogue.CATCH_UP)
+        return names

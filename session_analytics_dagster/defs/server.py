@@ -1,0 +1,101 @@
+"""The process that `up` starts: the Dagster UI, the daemon and the definitions together.
+
+As Dagster's separate programs they are five processes and several times the memory, and the UI checks no Host.
+Dagster has no public way to embed them, hence the private imports.
+"""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from threading import Thread
+
+import dagster as dg
+import psutil
+import uvicorn
+from dagster._core.remote_origin import InProcessCodeLocationOrigin
+from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import InProcessWorkspaceLoadTarget
+from dagster._daemon import controller
+from dagster_webserver.app import create_app_from_workspace_process_context
+from dagster_webserver.version import __version__
+
+from session_analytics_dagster.config.admission import LOOPBACK, Admission
+from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.defs import definitions
+from session_analytics_dagster.defs.instance import open_instance
+from session_analytics_dagster.defs.launcher import ProcessRunLauncher
+from session_analytics_dagster.defs.run_log import log
+from session_analytics_dagster.defs.runs import live_runs
+
+# As in workspace.yaml, so that `dagster dev` shares the sensors' state.
+_LOCATION = "session_analytics"
+_BACKFILL_POLL_SECONDS = 3
+
+
+def serve(port: int) -> None:
+    """Serves until stdin closes, which happens however the parent ends."""
+    paths = data_paths()
+    with open_instance(paths) as instance, _load_workspace(instance) as workspace:
+        _send_logs(paths.dagster_home / "dagster.log")
+        live_runs(instance)
+        app = Admission(create_app_from_workspace_process_context(workspace), acting_paths=("/graphql",))
+        server = uvicorn.Server(
+            uvicorn.Config(app, LOOPBACK, port, log_config=None, access_log=False, timeout_graceful_shutdown=1)
+        )
+
+        def stop_with_parent() -> None:
+            sys.stdin.read()
+            server.should_exit = True
+
+        Thread(target=stop_with_parent, daemon=True).start()
+        with _daemon(workspace):
+            server.run()
+
+
+def _load_workspace(instance: dg.DagsterInstance) -> WorkspaceProcessContext:
+    target = LoadableTargetOrigin(executable_path=sys.executable, module_name=definitions.__name__)
+    origin = InProcessCodeLocationOrigin(target, location_name=_LOCATION)
+    return WorkspaceProcessContext(instance, InProcessWorkspaceLoadTarget(origin), version=__version__)
+
+
+@contextmanager
+def _daemon(workspace: WorkspaceProcessContext) -> Iterator[None]:
+    # A person is watching, and each layer of a backfill waits for the next poll. Dagster has no setting for it.
+    controller.DEFAULT_DAEMON_INTERVAL_SECONDS = _BACKFILL_POLL_SECONDS
+    daemons = controller.create_daemons_from_instance(workspace.instance)
+    try:
+        with controller.DagsterDaemonController(workspace, daemons):
+            yield
+    finally:
+        if isinstance(launcher := workspace.instance.run_launcher, ProcessRunLauncher):
+            launcher.stop_all()
+
+
+def _send_logs(file: Path) -> None:
+    """Ours go to the terminal. Dagster's warnings, with their stack traces, go to a file."""
+    to_file = RotatingFileHandler(file, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
+    to_file.setLevel(logging.WARNING)
+    logging.basicConfig(handlers=[to_file], format="%(asctime)s %(name)s %(message)s", force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("dagster").handlers.clear()
+    to_terminal = logging.StreamHandler()
+    to_terminal.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%H:%M:%S"))
+    log.addHandler(to_terminal)
+    log.setLevel(logging.INFO)
+
+
+def _kill_descendants() -> None:
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+if __name__ == "__main__":
+    try:
+        serve(int(sys.argv[1]))
+    finally:
+        _kill_descendants()
