@@ -1,7 +1,5 @@
 """Runs the API on loopback, beside whatever the command does next."""
 
-import os
-import socket
 from collections.abc import Mapping
 from threading import Thread
 
@@ -9,7 +7,8 @@ import uvicorn
 
 from session_analytics_api.app import create_app
 from session_analytics_dagster.config.admission import LOOPBACK
-from session_analytics_dagster.domain.errors import AnalyticsError, UsageError
+from session_analytics_dagster.config.listening import listen
+from session_analytics_dagster.domain.errors import AnalyticsError
 
 _STOP_SECONDS = 2
 
@@ -27,7 +26,7 @@ class ApiServer:
             ws="none",
             timeout_graceful_shutdown=_STOP_SECONDS,
         )
-        listener = _listen(port)
+        listener = listen(port, "--api-port")
         self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         self._server = uvicorn.Server(config)
         self._thread = Thread(target=self._server.run, args=([listener],), daemon=True)
@@ -42,16 +41,3 @@ class ApiServer:
     def close(self) -> None:
         self._server.should_exit = True
         self._thread.join(_STOP_SECONDS + 1)
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise UsageError(
-            f"Cannot listen on port {port}: {cause}. Stop the program that has it, or choose another with --api-port."
-        ) from None
-    # Without it, a body written after its headers waits 40 ms for their acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

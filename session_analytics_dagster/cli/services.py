@@ -8,12 +8,13 @@ import sys
 import time
 import webbrowser
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Thread
 
 from filelock import FileLock, Timeout
 
 from session_analytics_dagster.config.admission import LOOPBACK
+from session_analytics_dagster.config.listening import listen
 from session_analytics_dagster.config.paths import DataPaths
 from session_analytics_dagster.domain.errors import AnalyticsError, UsageError
 
@@ -41,14 +42,10 @@ def only_up(paths: DataPaths) -> Iterator[None]:
         yield
 
 
-def require_free_port(port: int, option: str) -> None:
-    try:
-        socket.create_server((LOOPBACK, port)).close()
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise UsageError(
-            f"Cannot listen on port {port}: {cause}. Stop the program that has it, or choose another with {option}."
-        ) from None
+def free_ports(ports_by_option: Mapping[str, int]) -> list[int]:
+    """Fails before any long work if a port is busy, or is asked for twice. Finds a free one for each 0."""
+    with ExitStack() as held:
+        return [held.enter_context(listen(port, option)).getsockname()[1] for option, port in ports_by_option.items()]
 
 
 def open_browser(url: str) -> None:

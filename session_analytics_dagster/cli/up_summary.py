@@ -6,9 +6,7 @@ from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.usage import usage_report
 from session_analytics_dagster.stages.workspace import Workspace
 
-
-def summary_assets() -> tuple[str, ...]:
-    return ()
+SUMMARY_ASSETS: tuple[str, ...] = ()
 
 
 def print_summary(workspace: Workspace) -> None:
