@@ -26,6 +26,7 @@ def print_diagnosis(diagnosis: Diagnosis) -> None:
             f"Default redaction: {diagnosis.redaction_mode}. Files opted out: {diagnosis.opted_out_files:,}.",
         ],
         "Sources": [f"{root.copilot:<12} {root.path}: {_contents(root)}" for root in diagnosis.sources],
+        "Retention": diagnosis.retention,
         "Unpriced models": [f"{model}: {counted(n, 'request')}" for model, n in diagnosis.unpriced_models.items()],
         "Stale prices": [f"{month[:7]}: {counted(n, 'request')}" for month, n in diagnosis.stale_by_month.items()],
         "Skipped records": skips,

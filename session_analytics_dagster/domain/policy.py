@@ -58,6 +58,10 @@ class PrivacyPolicy(Struct, frozen=True):
     def fingerprint(self) -> str:
         return fingerprint(self)
 
+    @property
+    def archives_any(self) -> bool:
+        return any(rule.trace_archive for rule in self.projects.values())
+
     def verdict(self, workplaces: Iterable[Workplace]) -> Verdict:
         """A session gets the strictest treatment that any of its directories calls for."""
         modes: list[RedactionMode] = []

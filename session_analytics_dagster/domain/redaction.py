@@ -4,12 +4,12 @@ import re
 
 from session_analytics_dagster.domain.code_blocks import replace_code_blocks
 from session_analytics_dagster.domain.hashing import KeyedHasher
+from session_analytics_dagster.domain.markers import MARKER
 from session_analytics_dagster.domain.policy import is_looser
 from session_analytics_dagster.domain.records import PREVIEW_CHARS, RedactionMode, ToolCall, Turn
 from session_analytics_dagster.domain.secret_masking import LOOKAHEAD_CHARS, SecretMasker
 from session_analytics_dagster.domain.storable import storable
 
-_MARKER = re.compile(r"\[(?:secret redacted|code redacted \d+ chars sha256:[0-9a-f]{12})\]")
 _LONGEST_MARKER = 60
 _LAST_WORD = re.compile(r"[!-~]\S*+\Z")
 
@@ -108,6 +108,6 @@ def _cut(text: str) -> str:
     """A marker that does not fit is left out whole."""
     if len(text) > PREVIEW_CHARS:
         start = text.rfind("[", PREVIEW_CHARS - _LONGEST_MARKER, PREVIEW_CHARS)
-        if start >= 0 and (marker := _MARKER.match(text, start)) and marker.end() > PREVIEW_CHARS:
+        if start >= 0 and (marker := MARKER.match(text, start)) and marker.end() > PREVIEW_CHARS:
             return text[:start]
     return text[:PREVIEW_CHARS]

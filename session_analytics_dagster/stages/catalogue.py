@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from session_analytics_dagster.stages.workspace import Workspace
 
 # What every report and every other asset waits for, upstream first.
-CATCH_UP = ("ingest", "redaction", "cost")
+CATCH_UP = ("ingest", "redaction", "cost", "archive")
 # These run only when a person names them, or has turned their sensor on.
 CALLS_A_MODEL = ("judge", "embed")
 # What sends or keeps text runs only behind the gate's blocking check.
@@ -34,4 +34,6 @@ def is_pending(workspace: Workspace, name: str) -> bool:
 
 def stages_to_run(workspace: Workspace, names: Sequence[str]) -> list[str]:
     """The first stage that is pending and those after it, whose input it may change."""
+    # A Dagster step takes time even when it has nothing to do.
+    names = [name for name in names if name != "archive" or workspace.policy.archives_any]
     return next((list(names[place:]) for place, name in enumerate(names) if is_pending(workspace, name)), [])

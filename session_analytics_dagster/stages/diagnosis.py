@@ -9,6 +9,7 @@ from session_analytics_dagster.queries.sources import SourceRoot, source_roots
 from session_analytics_dagster.queries.usage import Figures, usage_totals
 from session_analytics_dagster.stages import cost, redaction
 from session_analytics_dagster.stages.ingest.planning import plan_files
+from session_analytics_dagster.stages.retention import retention_note
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions
 
@@ -36,6 +37,7 @@ class Diagnosis:
     unpriced_models: dict[str, int]
     stale_by_month: dict[str, int]
     skipped: SkippedRecords
+    retention: list[str]
     advice: list[Advice]
 
 
@@ -54,6 +56,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         unpriced_models=unpriced_models(store),
         stale_by_month=cost.find_stale(workspace),
         skipped=skipped_records(store),
+        retention=retention_note(workspace),
         advice=[],
     )
     diagnosis.advice.extend([*_on_sources(diagnosis), *_on_prices(workspace, diagnosis), *_on_privacy(workspace)])

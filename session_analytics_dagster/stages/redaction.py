@@ -12,6 +12,14 @@ from session_analytics_dagster.domain.policy import is_looser, strictest
 from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.domain.titles import opening_prompt, title_from
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.archive import (
+    archived_groups,
+    delete_documents,
+    dequeue,
+    enqueue,
+    load_documents,
+    save_documents,
+)
 from session_analytics_dagster.store.bulk import chunks, update_rows
 from session_analytics_dagster.store.compaction import compact_if_requested, compaction_request
 from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
@@ -32,6 +40,8 @@ class RedactionReport:
     sessions_scrubbed: int = 0
     turns_scrubbed: int = 0
     sessions_purged: int = 0
+    # Sessions that lose their archived text, and keep the rest, as their project is no longer opted in.
+    archives_purged: int = 0
     # What happens to each project's sessions. Shown to the person who ran the command, and kept nowhere.
     by_project: dict[str, dict[str, int]] = field(default_factory=dict, metadata={"private": True})
     checked_ids: list[int] = field(default_factory=list, metadata={"internal": True})
@@ -48,6 +58,8 @@ class _Review:
     holdings: list[Holding] = field(default_factory=list)
     purged: dict[int, str] = field(default_factory=dict)
     scrubbed: dict[int, RedactionMode] = field(default_factory=dict)
+    archivable: set[int] = field(default_factory=set)
+    revoked: list[int] = field(default_factory=list)
 
 
 def is_pending(workspace: Workspace) -> bool:
@@ -69,9 +81,7 @@ def run(workspace: Workspace, *, dry_run: bool = False) -> RedactionReport:
         with store.read() if dry_run else store.write() as connection:
             review = _review(workspace, connection, ids, report)
             if not dry_run:
-                _purge(workspace, connection, review.purged)
-                _scrub(workspace, connection, review.scrubbed)
-                save_holdings(connection, store.installation_id, review.holdings)
+                _enforce(workspace, connection, review)
         if report.by_project:
             workspace.progress("Applying the privacy policy", report.sessions_checked, len(session_ids))
     if not dry_run:
@@ -86,7 +96,7 @@ def sessions_looser_than_policy(workspace: Workspace, changed_ids: list[int]) ->
         held = set(connection.scalars(workspace.store.held_sessions))
         for ids in chunks(held.intersection(changed_ids) if changed_ids else held):
             _review(workspace, connection, ids, report)
-    return report.sessions_scrubbed + report.sessions_purged
+    return report.sessions_scrubbed + report.sessions_purged + report.archives_purged
 
 
 def _unchecked_sessions(workspace: Workspace) -> Select[int]:
@@ -100,12 +110,15 @@ def _review(workspace: Workspace, connection: Connection, session_ids: list[int]
     choices = load_choices(connection, workspace.store.installation_id)
     workplaces = load_workplaces(connection, session_ids)
     turn_counts = _turns_by_mode(connection, session_ids)
+    archived = archived_groups(connection, session_ids)
+    installation_id = workspace.store.installation_id
     review = _Review()
     query = select(*session.c["id", "copilot", "native_id", "project", "redaction_mode", "title_mode"])
     for row in connection.execute(query.where(session.c.id.in_(session_ids))):
         report.sessions_checked += 1
         key = f"{row.copilot}:{row.native_id}"
-        if policy.verdict(workplaces[row.id]).opted_out_by:
+        verdict = policy.verdict(workplaces[row.id])
+        if verdict.opted_out_by:
             review.purged[row.id] = key
             report.sessions_purged += 1
             report.note(row.project, "purged")
@@ -115,8 +128,17 @@ def _review(workspace: Workspace, connection: Connection, session_ids: list[int]
             choice = structs.replace(choice, made_under=None)
         mode = mode_to_keep(policy, workplaces[row.id], choice)
         review.holdings.append(Holding(row.id, mode, choice, in_force))
+        kept = [group for group in archived[row.id] if verdict.may_archive or group.installation_id != installation_id]
+        if verdict.may_archive:
+            review.archivable.add(row.id)
+        elif kept != archived[row.id]:
+            review.revoked.append(row.id)
+            report.archives_purged += 1
+            report.note(row.project, "archive purged")
+        has_loose_archive = any(is_looser(group.mode, strictest(mode, group.turn_mode)) for group in kept)
+        has_loose_facts = is_looser(row.redaction_mode, mode) or is_looser(row.title_mode or mode, mode)
         loose_turns = sum(count for stored_mode, count in turn_counts[row.id].items() if is_looser(stored_mode, mode))
-        if loose_turns or is_looser(row.redaction_mode, mode) or is_looser(row.title_mode or mode, mode):
+        if loose_turns or has_loose_archive or has_loose_facts:
             review.scrubbed[row.id] = mode
             report.sessions_scrubbed += 1
             report.turns_scrubbed += loose_turns
@@ -131,6 +153,18 @@ def _turns_by_mode(connection: Connection, session_ids: Collection[int]) -> dict
     for session_id, mode, count in connection.execute(query):
         counts[session_id][mode] = count
     return counts
+
+
+def _enforce(workspace: Workspace, connection: Connection, review: _Review) -> None:
+    installation_id = workspace.store.installation_id
+    _purge(workspace, connection, review.purged)
+    drop_derived(connection, installation_id, delete_documents(connection, installation_id, review.revoked))
+    _scrub(workspace, connection, review.scrubbed)
+    # Stages that read archived text go by the revision, which this raises.
+    refresh_sessions(connection, review.revoked)
+    save_holdings(connection, installation_id, review.holdings)
+    dequeue(connection, installation_id, {holding.session_id for holding in review.holdings} - review.archivable)
+    enqueue(connection, installation_id, review.archivable)
 
 
 def _purge(workspace: Workspace, connection: Connection, session_keys: dict[int, str]) -> None:
@@ -157,6 +191,8 @@ def _scrub(workspace: Workspace, connection: Connection, modes: dict[int, Redact
     for stored in loose:
         redactor.tighten_turn(stored.turn, modes[stored.session_id])
     save_turns(connection, [], loose)
+    for session_id, mode in modes.items():
+        _scrub_archive(workspace, connection, session_id, mode)
     titles = []
     query = select(*session.c["id", "title", "title_mode", "is_title_given", "redaction_mode"])
     for session_id, title, title_mode, is_given, session_mode in connection.execute(
@@ -172,3 +208,13 @@ def _scrub(workspace: Workspace, connection: Connection, modes: dict[int, Redact
     update_rows(connection, session, ("title", "title_mode", "redaction_mode"), titles)
     drop_derived(connection, workspace.store.installation_id, modes)
     refresh_sessions(connection, modes)
+
+
+def _scrub_archive(workspace: Workspace, connection: Connection, session_id: int, floor: RedactionMode) -> None:
+    tightened = []
+    for document, turn_mode in load_documents(connection, session_id):
+        if is_looser(document.redaction_mode, mode := strictest(floor, turn_mode)):
+            content = workspace.redactor.text(document.content, mode)
+            content_hash = workspace.hasher(content)
+            tightened.append(document._replace(redaction_mode=mode, content=content, content_hash=content_hash))
+    save_documents(connection, tightened)

@@ -1,4 +1,4 @@
-"""Clears the traces of purged text, which lingers in free pages and the write-ahead log after a delete."""
+"""Clears the traces of purged text, which lingers in the search index, free pages and the write-ahead log."""
 
 import secrets
 
@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.failures import StoreError
+from session_analytics_dagster.store.search_index import INDEX_TABLE, rebuild_sqlite_index
 from session_analytics_dagster.store.state import get_state, set_state
 from session_analytics_dagster.store.tables import all_tables
 
@@ -25,9 +26,14 @@ def compact_if_requested(store: Store) -> None:
         request = compaction_request(connection, store.installation_id)
     if request is None:
         return
+    if not store.is_shared:
+        with store.write() as connection:
+            rebuild_sqlite_index(connection)
     with store.maintain() as connection:
         if store.is_shared:
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(table.name for table in all_tables())}")
+            names = ", ".join([INDEX_TABLE, *(table.name for table in all_tables())])
+            # The planner's statistics hold samples of text, so they are taken again.
+            connection.exec_driver_sql(f"VACUUM FULL ANALYZE {names}")
         else:
             connection.exec_driver_sql("VACUUM")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:

@@ -1,7 +1,7 @@
 """Loads and saves turns with their tool calls."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -11,6 +11,7 @@ from sqlalchemy import Connection, select
 
 from session_analytics_dagster.domain.records import ToolCall, Turn, Usage
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, upsert_rows
+from session_analytics_dagster.store.search_index import index_turns, reindexing
 from session_analytics_dagster.store.tables.sessions import tool_call, turn
 
 _TURN_FIELDS = tuple(name for name in Turn.__struct_fields__ if name not in ("usage", "calls"))
@@ -83,14 +84,20 @@ def _load_calls(connection: Connection, session_ids: list[int]) -> dict[tuple[in
 
 def save_turns(connection: Connection, added: list[StoredTurn], changed: list[StoredTurn]) -> None:
     """A changed turn is updated in place, so labels and other rows that refer to it survive."""
-    for write, turns in ((insert_rows, added), (upsert_rows, changed)):
-        write(connection, turn, _TURN_COLUMNS, [_turn_row(stored) for stored in turns])
-        call_rows = [
-            (stored.session_id, stored.sequence_num, position, *astuple(call))
-            for stored in turns
-            for position, call in enumerate(stored.turn.calls)
-        ]
-        write(connection, tool_call, _CALL_COLUMNS, call_rows)
+    _write(connection, insert_rows, added)
+    index_turns(connection, [(turn_id(new.session_id, new.sequence_num), new.turn.content_preview) for new in added])
+    with reindexing(connection, [turn_id(stored.session_id, stored.sequence_num) for stored in changed]):
+        _write(connection, upsert_rows, changed)
+
+
+def _write(connection: Connection, write: Callable[..., None], turns: list[StoredTurn]) -> None:
+    write(connection, turn, _TURN_COLUMNS, [_turn_row(stored) for stored in turns])
+    call_rows = [
+        (stored.session_id, stored.sequence_num, position, *astuple(call))
+        for stored in turns
+        for position, call in enumerate(stored.turn.calls)
+    ]
+    write(connection, tool_call, _CALL_COLUMNS, call_rows)
 
 
 def _turn_row(stored: StoredTurn) -> Row:

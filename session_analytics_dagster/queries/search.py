@@ -1,0 +1,115 @@
+"""Ranked search over previews and archived text."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from session_analytics_dagster.domain.clock import to_iso
+from session_analytics_dagster.domain.errors import UsageError
+from session_analytics_dagster.domain.resuming import resume_command
+from session_analytics_dagster.domain.search_words import Phrase, query_phrases
+from session_analytics_dagster.domain.snippets import Snippet, snippets_of
+from session_analytics_dagster.queries.filters import Filters, typed
+from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.search_index import fullest_text, turn_with_archive
+from session_analytics_dagster.store.search_matching import matching_turns, stems_of
+from session_analytics_dagster.store.tables.archive import trace_document
+from session_analytics_dagster.store.tables.sessions import session, turn
+
+DEFAULT_LIMIT = 50
+MAX_LIMIT = 500
+MAX_QUERY_CHARS = 1000
+MAX_QUERY_PHRASES = 64
+
+
+@dataclass(frozen=True)
+class SearchHit:
+    # The store's number for the session; `session_id` is the client's own id.
+    session_ref: int
+    sequence_num: int
+    copilot: str
+    session_id: str
+    project_path: str | None
+    redaction_mode: str
+    # Plain text.
+    snippet: str
+    # Start and end of each match in `snippet`, in code points.
+    highlights: list[tuple[int, int]]
+    is_archived: bool
+    role: str
+    timestamp: str | None
+    project: str | None
+    title: str | None
+    resume_command: str | None
+
+
+@dataclass(frozen=True)
+class SearchResults:
+    query: str
+    results: list[SearchHit]
+    has_more: bool
+
+
+def search(store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_LIMIT) -> SearchResults:
+    """The turns that have every word, best first. A limit above `MAX_LIMIT` is lowered to it."""
+    if len(query) > MAX_QUERY_CHARS:
+        raise UsageError(f"The query is longer than {MAX_QUERY_CHARS:,} characters. Search for a part of it.")
+    if not (text := typed(query)):
+        raise UsageError("The query is blank. Give a word to search for.")
+    if limit < 1:
+        raise UsageError("The limit is below 1. Ask for at least one result.")
+    if len(phrases := query_phrases(text)) > MAX_QUERY_PHRASES:
+        raise UsageError(f"The query has more than {MAX_QUERY_PHRASES} words. Use fewer, or put them in quotes.")
+    if not phrases:
+        return SearchResults(text, [], has_more=False)
+    limit = min(limit, MAX_LIMIT)
+    with store.read() as connection:
+        turn_ids = _best_turns(connection, phrases, filters, limit + 1)
+        rows = _details(connection, turn_ids[:limit])
+        snippets = snippets_of([row.text for row in rows], phrases, partial(stems_of, connection))
+    return SearchResults(text, list(map(_hit, rows, snippets)), has_more=len(turn_ids) > limit)
+
+
+def _best_turns(connection: Connection, phrases: list[Phrase], filters: Filters, limit: int) -> list[int]:
+    matches = matching_turns(connection, phrases)
+    turn_id, score = matches.selected_columns
+    query = (
+        matches.join(turn, turn.c.id == turn_id)
+        .join(session)
+        .where(turn.c.is_counted, filters.in_period(turn.c.at_ms), filters.of_sessions())
+        .order_by(score.desc(), turn.c.at_ms.desc().nulls_last(), turn.c.id)
+    )
+    return list(connection.scalars(query.limit(limit)))
+
+
+def _details(connection: Connection, turn_ids: list[int]) -> list[Any]:
+    query = select(
+        *turn.c["id", "session_id", "sequence_num", "role", "at_ms"],
+        *session.c["copilot", "native_id", "project", "project_path", "directory", "title"],
+        fullest_text.label("text"),
+        func.coalesce(trace_document.c.redaction_mode, turn.c.redaction_mode).label("mode"),
+        trace_document.c.session_id.is_not(None).label("is_archived"),
+    ).select_from(turn_with_archive.join(session, session.c.id == turn.c.session_id))
+    by_id = {row.id: row for row in connection.execute(query.where(turn.c.id.in_(turn_ids)))}
+    return [by_id[turn_id] for turn_id in turn_ids]
+
+
+def _hit(row: Any, snippet: Snippet) -> SearchHit:
+    return SearchHit(
+        session_ref=row.session_id,
+        sequence_num=row.sequence_num,
+        copilot=row.copilot,
+        session_id=row.native_id,
+        project_path=row.project_path,
+        redaction_mode=row.mode,
+        snippet=snippet.text,
+        highlights=snippet.highlights,
+        is_archived=row.is_archived,
+        role=row.role,
+        timestamp=to_iso(row.at_ms),
+        project=row.project,
+        title=row.title,
+        resume_command=resume_command(row.copilot, row.native_id, row.directory),
+    )
