@@ -1,9 +1,11 @@
 """What `up` shows once it has caught up."""
 
 from session_analytics_dagster.cli.nothing_found import explain_empty
+from session_analytics_dagster.cli.output import one_line
 from session_analytics_dagster.cli.usage_table import print_usage
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.usage import usage_report
+from session_analytics_dagster.stages.retention import retention_note
 from session_analytics_dagster.stages.workspace import Workspace
 
 SUMMARY_ASSETS: tuple[str, ...] = ()
@@ -15,3 +17,4 @@ def print_summary(workspace: Workspace) -> None:
         explain_empty(workspace)
         return
     print_usage(workspace.store, report, "month", Filters())
+    print("", *map(one_line, retention_note(workspace)), sep="\n")

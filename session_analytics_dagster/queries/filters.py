@@ -34,6 +34,10 @@ class Filters:
         return bool(self.since or self.until)
 
     @property
+    def is_empty(self) -> bool:
+        return self == Filters(zone=self.zone)
+
+    @property
     def months(self) -> MonthRange:
         """The partitions that the dates touch."""
         first = month_of(self.start_of(self.since)) if self.since else FIRST_MONTH

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.errors import UsageError
@@ -22,6 +22,7 @@ DEFAULT_LIMIT = 50
 MAX_LIMIT = 500
 MAX_QUERY_CHARS = 1000
 MAX_QUERY_PHRASES = 64
+_SHORTLIST_FACTOR = 8
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,24 @@ def search(store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_L
 
 def _best_turns(connection: Connection, phrases: list[Phrase], filters: Filters, limit: int) -> list[int]:
     matches = matching_turns(connection, phrases)
+    if filters.is_empty:
+        # Looking up each match's turn takes as long as scoring it, so the best scores are tried alone first.
+        shortlist = matches.order_by(matches.selected_columns.score.desc()).limit(limit * _SHORTLIST_FACTOR)
+        best = connection.execute(_ranked(select(shortlist.subquery()), filters)).all()
+        # A turn that was left off could only tie with the last.
+        if len(best) > limit and best[limit - 1].score > best[-1].score:
+            return [row.turn_id for row in best[:limit]]
+    return list(connection.scalars(_ranked(matches, filters).limit(limit)))
+
+
+def _ranked(matches: Select[Any, Any], filters: Filters) -> Select[Any, Any]:
     turn_id, score = matches.selected_columns
-    query = (
+    return (
         matches.join(turn, turn.c.id == turn_id)
         .join(session)
         .where(turn.c.is_counted, filters.in_period(turn.c.at_ms), filters.of_sessions())
         .order_by(score.desc(), turn.c.at_ms.desc().nulls_last(), turn.c.id)
     )
-    return list(connection.scalars(query.limit(limit)))
 
 
 def _details(connection: Connection, turn_ids: list[int]) -> list[Any]:

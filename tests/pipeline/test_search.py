@@ -103,6 +103,18 @@ def test_filters_apply_and_a_forks_copy_is_no_second_hit(home, store_dsn):
     assert sessions(copilots=["codex"]) == []
 
 
+def test_a_small_limit_gives_the_start_of_the_whole_ranking(home, store_dsn):
+    session = ClaudeSession(home)
+    for number in range(60):
+        session.prompt("tied words").reply(f"ranked {'ranked ' * (number % 7)}{'filler ' * number}")
+    session.save().fork().prompt("other").save()
+    sync()
+    for query in ("tied", "ranked"):
+        whole = find(query, limit=500).results
+        assert len(whole) == 60
+        assert [find(query, limit=limit).results for limit in (1, 2, 5)] == [whole[:1], whole[:2], whole[:5]]
+
+
 def test_a_reply_that_grew_is_found_once_by_old_and_new_words(home, store_dsn):
     session = ClaudeSession(home).prompt().reply("First thought.", message_id="msg_1").save()
     sync()
