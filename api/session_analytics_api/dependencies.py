@@ -7,6 +7,7 @@ from fastapi import Depends, Path, Query, Request
 from pydantic import BeforeValidator
 
 from session_analytics_api.context import ServerContext
+from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.queries.filters import Filters, parse_filters
 from session_analytics_dagster.stages.workspace import Workspace
 
@@ -61,3 +62,13 @@ async def _page(limit: Limit = 50, offset: Offset = 0) -> Page:
 CurrentWorkspace = Annotated[Workspace, Depends(_workspace)]
 RequestFilters = Annotated[Filters, Depends(_filters)]
 RequestPage = Annotated[Page, Depends(_page)]
+
+
+async def _noise(
+    workspace: CurrentWorkspace,
+    include_noise: Annotated[bool, Query(description="Count very short sessions too.")] = False,
+) -> NoiseSettings | None:
+    return None if include_noise else workspace.settings.sessions.noise
+
+
+RequestNoise = Annotated[NoiseSettings | None, Depends(_noise)]

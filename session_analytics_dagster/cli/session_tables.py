@@ -6,7 +6,8 @@ from rich.text import Text
 
 from session_analytics_dagster.cli.output import one_line
 from session_analytics_dagster.cli.tables import cell, console, counted, dollars, duration, local_time, new_table
-from session_analytics_dagster.queries.session_detail import CallView, SessionDetail, TurnView
+from session_analytics_dagster.queries.session_detail import SessionDetail
+from session_analytics_dagster.queries.session_turns import CallView, TurnView
 from session_analytics_dagster.queries.sessions import SessionList
 
 _PROJECT_WIDTH = 18

@@ -27,8 +27,19 @@ def period_of_slot(connection: Connection, period: Period, filters: Filters) -> 
     # A UTC day overlaps the local day of its own date and that of the date before or after.
     local_days = {to_datetime((int(day) + shift) * DAY_MS).date() for day in utc_days for shift in (-1, 0, 1)}
     firsts = sorted({_FIRST_DAY[period](day) for day in local_days})
-    periods = [(filters.start_of(day), day.isoformat()[: 7 if period == "month" else 10]) for day in firsts]
+    periods = [(filters.start_of(day), _name(day, period)) for day in firsts]
     return literal_column(f"CASE WHEN slot_ms IS NULL THEN '{UNDATED}' ELSE {_search(periods)} END")
+
+
+def periods_between(first: str, last: str, period: Period) -> list[str]:
+    """The names of these two periods and of all between them."""
+    start, end = (date.fromisoformat(f"{name}-01"[:10]) for name in (first, last))
+    days = (start + timedelta(days=count) for count in range((end - start).days + 1))
+    return [_name(day, period) for day in days if day == _FIRST_DAY[period](day)]
+
+
+def _name(first_day: date, period: Period) -> str:
+    return first_day.isoformat()[: 7 if period == "month" else 10]
 
 
 def _search(periods: list[tuple[int, str]]) -> str:

@@ -1,8 +1,9 @@
 """Which sessions are too slight to list or to average over. Cost totals, budgets and alerts never leave them out."""
 
-from sqlalchemy import ColumnElement, and_, false, func, or_
+from sqlalchemy import ColumnElement, Select, Table, and_, false, func, or_, select, true
 
 from session_analytics_dagster.config.settings import NoiseSettings
+from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.store.tables.sessions import session
 
 duration_ms = session.c.ended_ms - session.c.started_ms
@@ -19,3 +20,18 @@ def is_noise(noise: NoiseSettings) -> ColumnElement[bool]:
             *(func.replace(path, pattern, "") != path for pattern in noise.path_patterns),
         ),
     )
+
+
+def is_shown(noise: NoiseSettings | None) -> ColumnElement[bool]:
+    """With no policy, every session is shown."""
+    return true() if noise is None else ~is_noise(noise)
+
+
+def in_view(rollup: Table, filters: Filters, noise: NoiseSettings | None) -> ColumnElement[bool]:
+    """The rows of a rollup that pass the filters and are not noise."""
+    return rollup.c.session_id.in_(shown_ids(filters, noise)) & filters.in_period(rollup.c.slot_ms)
+
+
+def shown_ids(filters: Filters, noise: NoiseSettings | None) -> Select[int]:
+    """The sessions that pass every filter but the dates, and are not noise."""
+    return select(session.c.id).where(filters.of_sessions(), is_shown(noise)).correlate(None)

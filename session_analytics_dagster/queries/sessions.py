@@ -12,6 +12,7 @@ from session_analytics_dagster.domain.errors import NotFoundError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters, typed
 from session_analytics_dagster.queries.noise import duration_ms, is_noise
+from session_analytics_dagster.queries.tags import Tag, Tags, has_tag, tags_of
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session
 
@@ -47,8 +48,13 @@ class SessionRow:
 
 
 @dataclass(frozen=True)
+class TaggedSession(SessionRow):
+    tags: Tags
+
+
+@dataclass(frozen=True)
 class SessionList:
-    sessions: list[SessionRow]
+    sessions: list[TaggedSession]
     # How many match, on every page together.
     total: int
     excluded_noise: int
@@ -76,6 +82,7 @@ def list_sessions(
     filters: Filters,
     *,
     query: str | None = None,
+    tag: Tag | None = None,
     sort: SortKey = "started_at",
     order: Order = "desc",
     limit: int = 50,
@@ -83,7 +90,7 @@ def list_sessions(
     include_noise: bool = False,
 ) -> SessionList:
     """`query` is any part of the title, project, branch, model or id."""
-    matches = filters.of_active_sessions()
+    matches = filters.of_active_sessions() & (has_tag(tag) if tag else true())
     if text := typed(query):
         searched = session.c["title", "project", "project_path", "branch", "model", "native_id"]
         matches &= or_(*(column.icontains(text, autoescape=True) for column in searched))
@@ -96,7 +103,9 @@ def list_sessions(
             select(func.count(), func.count().filter(is_shown)).select_from(session).where(matches)
         ).one()
         rows = [session_row(row) for row in connection.execute(page)]
-    return SessionList(rows, shown, found - shown, include_noise, sort, order)
+        tags = tags_of(connection, [row.id for row in rows])
+    tagged = [TaggedSession(**vars(row), tags=tags[row.id]) for row in rows]
+    return SessionList(tagged, shown, found - shown, include_noise, sort, order)
 
 
 def get_session(connection: Connection, session_id: int) -> SessionRow:

@@ -22,7 +22,7 @@ from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks, update_rows
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.periods import in_months
-from session_analytics_dagster.store.rollups import refresh_sessions
+from session_analytics_dagster.store.rollups import refresh_usage
 from session_analytics_dagster.store.state import set_state
 from session_analytics_dagster.store.tables.sessions import is_request, session, turn
 from session_analytics_dagster.store.turns import USAGE_FIELDS
@@ -84,7 +84,7 @@ def run(workspace: Workspace, *, reprice: MonthRange | None = None) -> CostRepor
             wanted = to_price | in_months(turn.c.at_ms, reprice) if reprice else to_price
             changes = list(_changes(connection, book, turn.c.session_id.in_(ids) & wanted))
             update_rows(connection, turn, ("cost_usd", "cost_price_version"), [change[:3] for change in changes])
-            refresh_sessions(connection, {change.session_id for change in changes})
+            refresh_usage(connection, {change.session_id for change in changes})
             connection.execute(update(session).where(session.c.id.in_(ids)).values(needs_pricing=False))
         repriced += sum(change.had_cost for change in changes)
         months.update(count_by_month(change.at_ms for change in changes))

@@ -4,11 +4,34 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, case, cast, delete, func, literal_column, select, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Text,
+    case,
+    cast,
+    delete,
+    func,
+    insert,
+    literal_column,
+    select,
+    update,
+)
 
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, update_rows
-from session_analytics_dagster.store.tables.sessions import SLOT_MS, is_request, session, subagent, turn, usage_rollup
+from session_analytics_dagster.store.tables.sessions import (
+    SLOT_MS,
+    is_request,
+    session,
+    subagent,
+    tool_call,
+    tool_rollup,
+    turn,
+    usage_rollup,
+)
+from session_analytics_dagster.store.turns import ERRORS_BY_PERSON
 
 UNNAMED_SUBAGENT = "subagent"
 
@@ -43,13 +66,22 @@ _SESSION_COUNTERS = {
     "error_count": "tool_errors",
 }
 _SESSION_COLUMNS = ("started_ms", "ended_ms", "model", "branch", "cost_usd", *_SESSION_COUNTERS)
+_slot_ms = (turn.c.at_ms - turn.c.at_ms % SLOT_MS).label("slot_ms")
+_latencies_ms = func.aggregate_strings(case((turn.c.role == "assistant", cast(turn.c.latency_ms, Text))), ",")
 
 
 def refresh_sessions(connection: Connection, session_ids: Collection[int]) -> None:
     """Rebuilds the sessions' rollups and summaries, and raises their revision."""
+    refresh_usage(connection, session_ids)
+    for ids in chunks(session_ids):
+        _refresh_tools(connection, ids)
+
+
+def refresh_usage(connection: Connection, session_ids: Collection[int]) -> None:
+    """The part of `refresh_sessions` that a change of cost calls for."""
     for ids in chunks(session_ids):
         groups = _grouped_turns(connection, ids)
-        columns = ("session_id", "slot_ms", "model", "branch", "agent_type", *TURN_FIGURES)
+        columns = ("session_id", "slot_ms", "model", "branch", "agent_type", *TURN_FIGURES, "latencies_ms")
         connection.execute(delete(usage_rollup).where(usage_rollup.c.session_id.in_(ids)))
         insert_rows(connection, usage_rollup, columns, [group[: len(columns)] for group in groups])
         by_session = defaultdict(list)
@@ -59,11 +91,24 @@ def refresh_sessions(connection: Connection, session_ids: Collection[int]) -> No
         connection.execute(update(session).where(session.c.id.in_(ids)).values(revision=session.c.revision + 1))
 
 
+def _refresh_tools(connection: Connection, session_ids: list[int]) -> None:
+    errors = func.count().filter(tool_call.c.is_error)
+    grouped = (
+        select(turn.c.session_id, _slot_ms, tool_call.c.tool_name, func.count(), errors)
+        .add_columns(errors.filter(tool_call.c.error_class.in_(ERRORS_BY_PERSON)))
+        .join_from(tool_call, turn)
+        .where(tool_call.c.session_id.in_(session_ids), turn.c.is_counted)
+        .group_by(*map(literal_column, "123"))
+    )
+    connection.execute(delete(tool_rollup).where(tool_rollup.c.session_id.in_(session_ids)))
+    connection.execute(insert(tool_rollup).from_select(list(tool_rollup.c), grouped))
+
+
 def _grouped_turns(connection: Connection, session_ids: list[int]) -> list[Any]:
     agent_type = case((turn.c.agent_id != MAIN_AGENT, func.coalesce(subagent.c.agent_type, UNNAMED_SUBAGENT)))
     keys = (
         turn.c.session_id,
-        (turn.c.at_ms - turn.c.at_ms % SLOT_MS).label("slot_ms"),
+        _slot_ms,
         turn.c.model,
         turn.c.branch,
         agent_type.label("agent_type"),
@@ -73,6 +118,7 @@ def _grouped_turns(connection: Connection, session_ids: list[int]) -> list[Any]:
         select(
             *keys,
             *(figure.label(name) for name, figure in TURN_FIGURES.items()),
+            _latencies_ms,
             func.min(turn.c.at_ms).label("first_ms"),
             func.max(turn.c.at_ms).label("last_ms"),
         )

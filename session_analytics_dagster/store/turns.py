@@ -27,7 +27,7 @@ _CALL_COLUMNS = ("session_id", "sequence_num", "position", *ToolCall.__struct_fi
 _turn_values = attrgetter(*_TURN_FIELDS)
 _place_values = attrgetter(*_PLACE_COLUMNS)
 _NO_USAGE = (None,) * len(USAGE_FIELDS)
-_BY_PERSON = ("refused", "interrupted")
+ERRORS_BY_PERSON = ("refused", "interrupted")
 _SEQUENCE_BITS = 24
 
 
@@ -108,7 +108,7 @@ def _turn_row(stored: StoredTurn) -> Row:
         stored.session_id,
         len(calls),
         len(errors),
-        sum(error in _BY_PERSON for error in errors) if errors else 0,
+        sum(error in ERRORS_BY_PERSON for error in errors) if errors else 0,
         *_place_values(stored),
         *_turn_values(stored.turn),
         *usage_values(stored.turn.usage),

@@ -6,12 +6,14 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKeyConstraint,
+    Index,
     Integer,
     Table,
     Text,
     UniqueConstraint,
     false,
     text,
+    true,
 )
 
 from session_analytics_dagster.store.tables import metadata, session_reference
@@ -172,6 +174,15 @@ tool_call = Table(
     sqlite_with_rowid=False,
 )
 
+# SQLite uses a partial index only for a query that has this very condition.
+is_failed_call = tool_call.c.is_error.is_(true())
+Index(
+    "ix_tool_call_failed",
+    *tool_call.c["session_id", "sequence_num", "tool_name", "error_class"],
+    sqlite_where=is_failed_call,
+    postgresql_where=is_failed_call,
+)
+
 # Every time zone's midnight falls on a quarter hour, so one rollup serves reports in any zone.
 SLOT_MS = 15 * 60_000
 
@@ -197,4 +208,17 @@ usage_rollup = Table(
     Column("tool_errors", Integer, nullable=False),
     Column("tool_refusals", Integer, nullable=False),
     Column("cost_usd", Double),
+    # Each response's latency, separated by commas, so that exact percentiles read no turn.
+    Column("latencies_ms", Text),
+)
+
+tool_rollup = Table(
+    "tool_rollup",
+    metadata,
+    session_reference(index=True),
+    Column("slot_ms", BigInteger),
+    Column("tool_name", Text, nullable=False),
+    Column("calls", Integer, nullable=False),
+    Column("errors", Integer, nullable=False),
+    Column("refusals", Integer, nullable=False),
 )

@@ -1,0 +1,107 @@
+"""Sessions, their turns and their tags."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BaseModel, StrictBool
+
+from session_analytics_api.dependencies import (
+    AnyCase,
+    CurrentWorkspace,
+    Limit,
+    Offset,
+    RequestFilters,
+    RequestPage,
+    SessionId,
+    Text,
+)
+from session_analytics_api.routing import api_router
+from session_analytics_dagster.domain.dimensions import Order, SortKey
+from session_analytics_dagster.queries.session_course import SessionCourse, session_course
+from session_analytics_dagster.queries.session_detail import SessionDetail, session_detail
+from session_analytics_dagster.queries.session_turns import TurnPage, turn_page
+from session_analytics_dagster.queries.sessions import SessionList, get_session, list_sessions
+from session_analytics_dagster.queries.tags import Flag, Tag, Tags
+from session_analytics_dagster.stages.tagging import set_flag
+
+router = api_router("sessions")
+
+_TURNS_PER_PAGE = 200
+HeldTurn = Annotated[int | None, Query(ge=0, description="Return the page that holds this turn, whatever `offset` is.")]
+
+
+class TagChange(BaseModel):
+    on: StrictBool
+
+
+@dataclass(frozen=True)
+class SessionTags:
+    id: int
+    tags: Tags
+
+
+@router.get("/sessions")
+def sessions(
+    workspace: CurrentWorkspace,
+    filters: RequestFilters,
+    page: RequestPage,
+    query: Text = None,
+    tag: Annotated[Tag | None, AnyCase] = None,
+    sort: Annotated[SortKey, AnyCase] = "started_at",
+    order: Annotated[Order, AnyCase] = "desc",
+    include_noise: bool = False,
+) -> SessionList:
+    """`query` is any part of the title, project, branch, model or id."""
+    return list_sessions(
+        workspace.store,
+        workspace.settings.sessions.noise,
+        filters,
+        query=query,
+        tag=tag,
+        sort=sort,
+        order=order,
+        limit=page.limit,
+        offset=page.offset,
+        include_noise=include_noise,
+    )
+
+
+@router.get("/sessions/{id}")
+def session(
+    workspace: CurrentWorkspace,
+    id: SessionId,
+    limit: Limit = _TURNS_PER_PAGE,
+    offset: Offset = 0,
+    turn: HeldTurn = None,
+) -> SessionDetail:
+    """A session with one page of its turns, in order of time."""
+    return session_detail(workspace.store, id, offset=offset, limit=limit, holding=turn)
+
+
+@router.get("/sessions/{id}/turns")
+def session_turns(
+    workspace: CurrentWorkspace,
+    id: SessionId,
+    limit: Limit = _TURNS_PER_PAGE,
+    offset: Offset = 0,
+    turn: HeldTurn = None,
+) -> TurnPage:
+    """A page of turns alone."""
+    with workspace.store.read() as connection:
+        return turn_page(connection, get_session(connection, id).id, offset=offset, limit=limit, holding=turn)
+
+
+@router.get("/sessions/{id}/course")
+def course(
+    workspace: CurrentWorkspace, id: SessionId, points: Annotated[int, Query(ge=1, le=2000)] = 500
+) -> SessionCourse:
+    """Running cost and context size over the whole session, in at most this many points."""
+    return session_course(workspace.store, id, points)
+
+
+@router.put("/sessions/{id}/tags/{flag}")
+def set_tag(
+    workspace: CurrentWorkspace, id: SessionId, flag: Annotated[Flag, AnyCase], change: TagChange
+) -> SessionTags:
+    return SessionTags(id, set_flag(workspace.store, id, flag, is_on=change.on))

@@ -1,0 +1,48 @@
+"""Each session's figures inside the filters' dates, for dashboards to add up with and without noise."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from session_analytics_dagster.config.settings import NoiseSettings
+from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.queries.noise import is_shown
+from session_analytics_dagster.store.rollups import whole_sum
+from session_analytics_dagster.store.tables.sessions import session, usage_rollup
+
+
+class SessionSums(NamedTuple):
+    is_shown: bool
+    copilot: str
+    developer_id: str
+    project: str | None
+    # Of the whole session, whatever the dates.
+    started_ms: int | None
+    ended_ms: int | None
+    turns: int
+    requests: int
+    unpriced_requests: int
+    tool_calls: int
+    tool_errors: int
+    tool_refusals: int
+    cost_usd: float | None
+
+
+def session_sums(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[SessionSums]:
+    counts = usage_rollup.c["turns", "requests", "unpriced_requests", "tool_calls", "tool_errors", "tool_refusals"]
+    query = (
+        select(is_shown(noise), *session.c["copilot", "developer_id", "project", "started_ms", "ended_ms"])
+        .add_columns(*map(whole_sum, counts), func.sum(usage_rollup.c.cost_usd))
+        .join_from(session, usage_rollup)
+        .where(filters.of_sessions(), filters.in_period(usage_rollup.c.slot_ms))
+        .group_by(session.c.id)
+    )
+    return list(map(SessionSums._make, connection.execute(query)))
+
+
+def total_cost_usd(sessions: Iterable[SessionSums]) -> float | None:
+    costs = [each.cost_usd for each in sessions if each.cost_usd is not None]
+    return rounded_usd(math.fsum(costs)) if costs else None
