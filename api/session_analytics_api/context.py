@@ -9,6 +9,7 @@ from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.config.settings import Settings
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.database import Store, open_store
+from session_analytics_dagster.store.failures import StoreError
 
 
 class ServerContext:
@@ -29,7 +30,7 @@ class ServerContext:
         with self._lock:
             if self._store is None or self._opened != (settings.dsn, _file_number(self._store)):
                 self.close()
-                self._store = open_store(settings.dsn, data_paths())
+                self._store = _open(settings.dsn)
                 self._opened = (settings.dsn, _file_number(self._store))
             return Workspace(settings, self._store)
 
@@ -37,6 +38,15 @@ class ServerContext:
         if self._store:
             self._store.close()
         self._store = None
+
+
+def _open(dsn: str) -> Store:
+    try:
+        return open_store(dsn, data_paths())
+    except OSError as error:
+        raise StoreError(
+            f"Cannot use {error.filename}: {error.strerror}. Check its permissions, or set CCT_SA_DB to another file."
+        ) from None
 
 
 def _file_number(store: Store) -> int | None:

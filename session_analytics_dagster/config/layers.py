@@ -37,9 +37,18 @@ def load_saved_settings() -> Settings:
     return _resolved(_saved_values(paths), paths)
 
 
+def load_settings_below_env_file() -> Settings:
+    """What holds wherever `.env` is silent."""
+    paths = data_paths()
+    return _resolved(_user_values(paths), paths)
+
+
+def _user_values(paths: DataPaths) -> Layer:
+    return merged(load_data("defaults.json", dict), read_user_file(paths.user_file))
+
+
 def _saved_values(paths: DataPaths) -> Layer:
-    values = merged(load_data("defaults.json", dict), read_user_file(paths.user_file))
-    return merged(values, variables_layer(read_env_file(paths.env_file), str(paths.env_file)))
+    return merged(_user_values(paths), variables_layer(read_env_file(paths.env_file), str(paths.env_file)))
 
 
 def _resolved(values: Layer, paths: DataPaths) -> Settings:

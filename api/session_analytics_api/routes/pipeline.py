@@ -1,0 +1,51 @@
+"""How fresh each asset is. Runs are started in the Dagster UI or by a command, never here."""
+
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from session_analytics_api.dependencies import Context, CurrentWorkspace
+from session_analytics_api.routing import api_router
+from session_analytics_dagster.queries.contents import StoreContents, store_contents
+from session_analytics_dagster.queries.health import SkippedRecords, skipped_records
+from session_analytics_dagster.queries.prices import stale_requests
+from session_analytics_dagster.stages.catalogue import CALLS_A_MODEL
+from session_analytics_dagster.stages.status import AssetStatus, pipeline_status
+
+router = api_router("pipeline")
+
+_COMMANDS = {"redaction": "redact", "judge": "analyze"}
+
+
+class AssetState(AssetStatus, kw_only=True):
+    # Runs only when a person asks, so pending work is no sign of a fault.
+    calls_a_model: bool
+    command: str
+    dagster_url: str | None
+
+
+@dataclass(frozen=True)
+class PipelineStatus:
+    # Upstream first.
+    assets: list[AssetState]
+    # None under `serve`, where nothing keeps the store up to date.
+    dagster_url: str | None
+    contents: StoreContents
+    skipped: SkippedRecords
+    # Requests whose stored cost differs from today's prices, by month.
+    stale_requests: dict[str, int]
+
+
+@router.get("/pipeline/status")
+def status(context: Context, workspace: CurrentWorkspace) -> PipelineStatus:
+    store, dagster_url = workspace.store, context.dagster_url
+    assets = [
+        AssetState(
+            **structs.asdict(asset),
+            calls_a_model=asset.name in CALLS_A_MODEL,
+            command=f"session-analytics {_COMMANDS.get(asset.name, asset.name)}",
+            dagster_url=dagster_url and f"{dagster_url}/assets/{asset.name}",
+        )
+        for asset in pipeline_status(workspace)
+    ]
+    return PipelineStatus(assets, dagster_url, store_contents(store), skipped_records(store), stale_requests(store))

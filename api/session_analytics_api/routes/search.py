@@ -1,0 +1,22 @@
+"""Ranked search over what was said."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from session_analytics_api.dependencies import CurrentWorkspace, RequestFilters
+from session_analytics_api.routing import api_router
+from session_analytics_dagster.queries.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResults, search
+
+router = api_router("search")
+
+
+@router.get("/search")
+def search_turns(
+    workspace: CurrentWorkspace,
+    filters: RequestFilters,
+    q: Annotated[str, Query(description="The words to find; not blank.")] = "",
+    limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT,
+) -> SearchResults:
+    """What `session-analytics search --json` prints."""
+    return search(workspace.store, q, filters, limit=limit)
