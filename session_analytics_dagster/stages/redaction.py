@@ -14,10 +14,10 @@ from session_analytics_dagster.domain.titles import opening_prompt, title_from
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.archive import (
     archived_groups,
-    delete_documents,
     dequeue,
     enqueue,
     load_documents,
+    purge_documents,
     save_documents,
 )
 from session_analytics_dagster.store.bulk import chunks, update_rows
@@ -158,10 +158,8 @@ def _turns_by_mode(connection: Connection, session_ids: Collection[int]) -> dict
 def _enforce(workspace: Workspace, connection: Connection, review: _Review) -> None:
     installation_id = workspace.store.installation_id
     _purge(workspace, connection, review.purged)
-    drop_derived(connection, installation_id, delete_documents(connection, installation_id, review.revoked))
+    purge_documents(connection, installation_id, review.revoked)
     _scrub(workspace, connection, review.scrubbed)
-    # Stages that read archived text go by the revision, which this raises.
-    refresh_sessions(connection, review.revoked)
     save_holdings(connection, installation_id, review.holdings)
     dequeue(connection, installation_id, {holding.session_id for holding in review.holdings} - review.archivable)
     enqueue(connection, installation_id, review.archivable)

@@ -9,9 +9,11 @@ from sqlalchemy import Connection, delete, select, update
 
 from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.store.bulk import chunks, upsert_rows
+from session_analytics_dagster.store.compaction import request_compaction
 from session_analytics_dagster.store.search_index import reindexing
 from session_analytics_dagster.store.tables.archive import archive_queue, document_of_turn, trace_document
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
+from session_analytics_dagster.store.tables.labels import session_analysis
 from session_analytics_dagster.store.tables.sessions import turn
 from session_analytics_dagster.store.turns import turn_id
 
@@ -60,20 +62,25 @@ def save_documents(connection: Connection, documents: Collection[Document]) -> N
         upsert_rows(connection, trace_document, Document._fields, list(documents))
 
 
-def delete_documents(connection: Connection, installation_id: str, session_ids: Collection[int]) -> set[int]:
-    """Deletes what this installation archived of the sessions. Returns those that lost text."""
-    emptied: set[int] = set()
+def purge_documents(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
+    """Deletes what this installation archived of the sessions, and the analyses that read it.
+
+    Labels and embeddings are made from previews, so they stay.
+    """
     for ids in chunks(session_ids):
         own = (trace_document.c.installation_id == installation_id) & trace_document.c.session_id.in_(ids)
         places = connection.execute(select(trace_document.c.session_id, trace_document.c.sequence_num).where(own)).all()
+        if not places:
+            continue
         with reindexing(connection, [turn_id(*place) for place in places]):
             connection.execute(delete(trace_document).where(own))
-        sessions = {session_id for session_id, _ in places}
+        emptied = {session_id for session_id, _ in places}
+        read_archive = session_analysis.c.session_id.in_(emptied) & (session_analysis.c.transcript_source != "preview")
+        connection.execute(delete(session_analysis).where(read_archive))
         # Another holder that opted in now has turns to archive, and finds that out by checking the session again.
-        others = session_holder.c.session_id.in_(sessions) & (session_holder.c.installation_id != installation_id)
+        others = session_holder.c.session_id.in_(emptied) & (session_holder.c.installation_id != installation_id)
         connection.execute(update(session_holder).where(others).values(enforced_policy=None))
-        emptied |= sessions
-    return emptied
+        request_compaction(connection, installation_id)
 
 
 def enqueue(connection: Connection, installation_id: str, session_ids: Iterable[int]) -> None:

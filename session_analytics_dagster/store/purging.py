@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, Table, delete, or_, select
 
-from session_analytics_dagster.store.archive import delete_documents
+from session_analytics_dagster.store.archive import purge_documents
 from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.compaction import request_compaction
 from session_analytics_dagster.store.ownership import settle_owners, shared_turn_keys
@@ -48,7 +48,7 @@ def release_sessions(connection: Connection, installation_id: str, session_ids: 
         connection.execute(delete(session_holder).where(held, session_holder.c.installation_id == installation_id))
         abandoned = set(ids) - set(connection.scalars(select(session_holder.c.session_id).where(held)))
         shared_keys = shared_turn_keys(connection, abandoned)
-        unarchived = delete_documents(connection, installation_id, set(ids) - abandoned)
-        drop_derived(connection, installation_id, abandoned | unarchived)
+        purge_documents(connection, installation_id, set(ids) - abandoned)
+        drop_derived(connection, installation_id, abandoned)
         connection.execute(delete(session).where(session.c.id.in_(abandoned)))
         refresh_sessions(connection, settle_owners(connection, shared_keys))

@@ -7,6 +7,7 @@ from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.search import search
 from session_analytics_dagster.stages import archive, ingest, redaction
 from session_analytics_dagster.stages.workspace import open_workspace
+from session_analytics_dagster.store.tables.labels import heuristic_label, session_analysis
 from tests.support.claude import ClaudeSession
 from tests.support.product import cli, cli_json, files_holding, rows, save_settings, sync
 
@@ -104,6 +105,22 @@ def test_purged_text_is_in_no_byte_of_the_file_its_log_or_its_index(home):
         sync()
         assert leaked() == []
     assert found("coupon") == ["coupon"]
+
+
+def test_revoking_drops_the_analyses_that_read_the_archive_and_keeps_labels(home, store_dsn):
+    opt_in()
+    plant(home)
+    sync()
+    judged = {"session_id": 1, "judge_id": "j", "judge_model": "m", "parse_status": "ok", "created_ms": 1}
+    analysis = judged | {"prompt_version": "1", "transcript_chars": 1, "truncated": False}
+    with open_workspace() as workspace, workspace.store.write() as connection:
+        connection.execute(heuristic_label.insert(), judged | {"sequence_num": 0, "rubric_name": "r"})
+        for source in ("archive", "mixed", "preview"):
+            connection.execute(session_analysis.insert(), analysis | {"kind": source, "transcript_source": source})
+    opt_in(trace_archive=False)
+    sync()
+    assert rows("SELECT transcript_source FROM session_analysis") == [("preview",)]
+    assert rows("SELECT count(*) FROM heuristic_label") == [(1,)]
 
 
 def test_turns_that_are_not_ingested_yet_wait_for_the_next_run(home, store_dsn):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
@@ -10,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from session_analytics_dagster.domain.export_tables import TABLE_NAMES
+from session_analytics_dagster.queries.export import export_query
+from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.stages import export
 from session_analytics_dagster.stages.export import batches
 from session_analytics_dagster.stages.export.csv_file import write_csv
@@ -155,3 +158,11 @@ def test_a_text_cell_never_starts_a_formula_and_a_number_is_left_alone(text):
     assert row["text"] in (text, f"'{text}")
     assert not row["text"].lstrip().startswith(tuple("=+-@"))
     assert row["number"] == "-1"
+
+
+def test_the_manual_lists_each_tables_columns(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "export.md").read_text()
+    documented = dict(re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", manual, re.MULTILINE))
+    assert documented == {
+        name: ", ".join(export_query(name, Filters()).selected_columns.keys()) for name in TABLE_NAMES
+    }

@@ -38,5 +38,8 @@ def archive(
             sessions_in_archive=totals.sessions,
             turns_in_archive=totals.turns,
         )
-        if not totals.turns:
+        if not workspace.policy.archives_any:
+            tell(one_line(how_to_opt_in(workspace)))
+        elif not totals.turns:
+            tell("No stored session worked only in projects that opted in, or their transcripts are gone.")
             tell(one_line(how_to_opt_in(workspace)))
