@@ -15,6 +15,11 @@ def ollama_client(url: str, model: str, timeout_seconds: float) -> ollama.Client
     return ollama.Client(url, **client_options(url, timeout_seconds, partial(_refusal, _server(url), model)))
 
 
+def ollama_http(url: str, model: str, timeout_seconds: float) -> httpx.Client:
+    """The same, for requests and replies that Ollama's own client would alter."""
+    return httpx.Client(base_url=url, **client_options(url, timeout_seconds, partial(_refusal, _server(url), model)))
+
+
 def explained_ollama(url: str) -> AbstractContextManager[None]:
     return explained_transport(_server(url), "Start it with `ollama serve`, or set CCT_SA_OLLAMA_URL to its address.")
 
