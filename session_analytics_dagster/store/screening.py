@@ -95,12 +95,14 @@ def _target(dsn: str) -> SqliteTarget | PostgresTarget:
 
 def _postgres_target(url: URL) -> PostgresTarget:
     from psycopg import Error
-    from psycopg.conninfo import conninfo_to_dict
+    from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
     # The store's own translation and then libpq's own parser, as the query can name another host.
     _, arguments = url.get_dialect()().create_connect_args(url)
     try:
-        target = PostgresTarget({name: str(value) for name, value in conninfo_to_dict(**arguments).items()})
+        target = PostgresTarget(
+            {name: str(value) for name, value in conninfo_to_dict(make_conninfo(**arguments)).items()}
+        )
     except (Error, TypeError):
         raise ValueError from None
     if any("#" in part for part in (*target.hosts, target.keywords.get("dbname", ""))):
