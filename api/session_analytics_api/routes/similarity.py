@@ -1,0 +1,49 @@
+"""Similar sessions, clusters, and the embedding backend."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from session_analytics_api.dependencies import MAX_PAGE, Context, CurrentWorkspace, SessionId
+from session_analytics_api.routing import api_router
+from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.queries.clusters import ClusterList, SessionCluster, cluster_of_session, list_clusters
+from session_analytics_dagster.queries.embedding_backends import (
+    EmbeddingModels,
+    EmbeddingTrial,
+    embedding_models,
+    try_embedding,
+)
+from session_analytics_dagster.queries.similar import MOST_NEIGHBORS, SimilarSessions, similar_sessions
+
+router = api_router("similarity")
+
+
+@router.get("/sessions/{id}/similar")
+def similar(
+    workspace: CurrentWorkspace, id: SessionId, limit: Annotated[int, Query(ge=1, le=MOST_NEIGHBORS)] = 10
+) -> SimilarSessions:
+    return similar_sessions(workspace.store, id, limit)
+
+
+@router.get("/sessions/{id}/cluster")
+def session_cluster(workspace: CurrentWorkspace, id: SessionId) -> SessionCluster:
+    return cluster_of_session(workspace.store, id)
+
+
+@router.get("/clusters")
+def clusters(workspace: CurrentWorkspace, limit: Annotated[int | None, Query(ge=1, le=MAX_PAGE)] = None) -> ClusterList:
+    """What `session-analytics clusters --json` prints."""
+    return list_clusters(workspace.store, limit)
+
+
+@router.get("/embed/models")
+def embed_models(context: Context) -> EmbeddingModels:
+    """The models that the configured backend offers."""
+    return embedding_models(context.settings().embedding)
+
+
+@router.post("/embed/test")
+def test_embedding(context: Context) -> EmbeddingTrial:
+    """Embeds one fixed word with the configured model."""
+    return try_embedding(context.settings().embedding, data_paths())
