@@ -18,9 +18,6 @@ class Space(NamedTuple):
     model: str
     dim: int
 
-    def __str__(self) -> str:
-        return f"{self.provider}:{self.model}/{self.dim}"
-
 
 def unit_vector(vector: NDArray[np.floating]) -> Vectors | None:
     """None for a vector that has no direction: empty, all zero, or with a NaN or an infinity."""

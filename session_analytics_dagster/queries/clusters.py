@@ -2,20 +2,23 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from math import fsum
+from math import floor, fsum
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from session_analytics_dagster.domain.clock import to_iso
+from session_analytics_dagster.domain.components import score_that_chains
 from session_analytics_dagster.domain.errors import PrerequisiteError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.sessions import get_session
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.derivations import CLUSTERS_INPUT, get_fingerprint
+from session_analytics_dagster.store.graph.inventory import edges_in_graph
 from session_analytics_dagster.store.tables.sessions import session
 from session_analytics_dagster.store.tables.similarity import compared_session, session_cluster
 
+NO_EMBEDDINGS = "No session has an embedding, so there is nothing to compare. Run `session-analytics embed` first."
 MEMBERSHIP_BASIS = "The similarity edges that were stored when `clusters` last ran."
 INVENTORY_BASIS = "The sessions that were in the store, and so in the graph, when `clusters` last ran."
 LIMITATIONS = (
@@ -24,6 +27,9 @@ LIMITATIONS = (
     "Unclustered means that no stored edge touches the session. That includes sessions with no embedding.",
     "Each edge joined two embeddings of one model when it was made. A member may have been embedded again since.",
 )
+# A cluster this large that also holds most sessions shows a threshold too low for the model, not a topic.
+_CHAINED_SIZE = 20
+_TELLING_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,8 @@ class ClusterList(_Provenance):
     graph_sessions: int
     # The sessions that had an embedding to compare. With none, there can be no cluster.
     compared_sessions: int
+    # Why there are no clusters, or why these say little.
+    note: str | None
 
 
 @dataclass(frozen=True)
@@ -96,8 +104,9 @@ def list_clusters(store: Store, limit: int | None = None) -> ClusterList:
             connection.execute(select(func.count()).select_from(table)).scalar_one()
             for table in (session_cluster, compared_session)
         )
+        note = _note(connection, clusters[0].size if clusters else 0, compared)
     clustered = sum(cluster.size for cluster in clusters)
-    return ClusterList(clusters[:limit], len(clusters), clustered, seen - clustered, seen, compared)
+    return ClusterList(clusters[:limit], len(clusters), clustered, seen - clustered, seen, compared, note)
 
 
 def cluster_of_session(store: Store, session_id: int) -> SessionCluster:
@@ -111,6 +120,18 @@ def cluster_of_session(store: Store, session_id: int) -> SessionCluster:
             return SessionCluster(session_id, "unclustered", None)
         (cluster,) = _clusters(connection, session_cluster.c.cluster_number == own.cluster_number)
     return SessionCluster(session_id, "clustered", cluster)
+
+
+def _note(connection: Connection, largest: int, compared: int) -> str | None:
+    if not compared:
+        return NO_EMBEDDINGS
+    if largest < _CHAINED_SIZE or largest <= compared / 2:
+        return None
+    note = f"Chains of similar pairs join {largest:,} of the {compared:,} compared sessions into one cluster."
+    score = score_that_chains(edges_in_graph(connection), int(compared * _TELLING_SHARE))
+    if score is None or score >= 1:
+        return note
+    return f"{note} A `similarity.threshold` of {(floor(score * 1000) + 1) / 1000} would break it up."
 
 
 def _require_clusters(connection: Connection) -> None:

@@ -23,6 +23,7 @@ from session_analytics_dagster.store.archive import (
 from session_analytics_dagster.store.bulk import chunks, update_rows
 from session_analytics_dagster.store.compaction import compact_if_requested, compaction_request
 from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
+from session_analytics_dagster.store.graph.files import discard_withdrawn_graphs, withdrawn_graphs
 from session_analytics_dagster.store.holders import Holding, load_choices, load_workplaces, save_holdings
 from session_analytics_dagster.store.purging import drop_derived, release_sessions
 from session_analytics_dagster.store.rollups import refresh_sessions
@@ -63,6 +64,8 @@ class _Review:
 
 
 def is_pending(workspace: Workspace) -> bool:
+    if withdrawn_graphs(workspace.store):
+        return True
     with workspace.store.read() as connection:
         is_unchecked = connection.scalar(_unchecked_sessions(workspace).limit(1)) is not None
         return is_unchecked or compaction_request(connection, workspace.store.installation_id) is not None
@@ -85,6 +88,7 @@ def run(workspace: Workspace, *, dry_run: bool = False) -> RedactionReport:
         if report.by_project:
             workspace.progress("Applying the privacy policy", report.sessions_checked, len(session_ids))
     if not dry_run:
+        discard_withdrawn_graphs(store)
         compact_if_requested(store)
     return report
 

@@ -60,7 +60,7 @@ def catalogue() -> Catalogue:
 
 def run_catalogue_query(store: Store, kuzu_path: str, query_id: str, params: Mapping[str, object]) -> CatalogueAnswer:
     """A session is given by its number, key or id; a project by its path or the end of it."""
-    query = _find(query_id)
+    query = find_query(query_id)
     given = _given(query, params)
     with open_graph(store, kuzu_path) as graph:
         bound = {each.name: _bound(store, graph, each, given.get(each.name)) for each in query.params}
@@ -74,7 +74,7 @@ def run_catalogue_query(store: Store, kuzu_path: str, query_id: str, params: Map
     return CatalogueAnswer(query.id, query.name, query.render, [], [], view.nodes, view.relationships)
 
 
-def _find(query_id: str) -> CatalogueQuery:
+def find_query(query_id: str) -> CatalogueQuery:
     queries = {query.id: query for query in catalogue().queries}
     if query := queries.get(query_id.strip().lower()):
         return query

@@ -1,0 +1,39 @@
+"""Which sessions a run of `embed` looks at, and which of those need the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Select, or_, select
+
+from session_analytics_dagster.domain.clock import MINUTE_MS, now_ms
+from session_analytics_dagster.domain.months import MonthRange
+from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.periods import in_months
+from session_analytics_dagster.store.tables.sessions import session
+from session_analytics_dagster.store.tables.similarity import embedding_attempt
+
+_RETRY_AFTER_MS = 60 * MINUTE_MS
+_is_untried = embedding_attempt.c.revision.is_distinct_from(session.c.revision)
+
+
+@dataclass(frozen=True)
+class Scope:
+    # Sessions that began in these months are embedded again, whatever is stored, and no others are looked at.
+    redo: MonthRange | None = None
+    session_ids: Sequence[int] = ()
+
+
+def due_for_sensor(store: Store) -> Select[int]:
+    return _held(store).where(or_(_is_untried, embedding_attempt.c.failed_ms < now_ms() - _RETRY_AFTER_MS))
+
+
+def due_in(store: Store, scope: Scope) -> Select[int]:
+    """Newest first. Earlier failures go last, so that they cannot hold up the rest."""
+    has_failed = embedding_attempt.c.failed_ms.is_not(None)
+    is_due = in_months(session.c.started_ms, scope.redo) if scope.redo else or_(_is_untried, has_failed)
+    query = _held(store).where(is_due).order_by(has_failed, session.c.started_ms.desc().nulls_last(), session.c.id)
+    return query.where(session.c.id.in_(scope.session_ids)) if scope.session_ids else query
+
+
+def _held(store: Store) -> Select[int]:
+    return select(session.c.id).outerjoin(embedding_attempt).where(session.c.id.in_(store.held_sessions))

@@ -1,0 +1,15 @@
+"""Which sessions and similarity edges the graph and the clusters are made of."""
+
+from sqlalchemy import Connection, select
+
+from session_analytics_dagster.store.tables.sessions import session
+from session_analytics_dagster.store.tables.similarity import session_similarity
+
+# As in every report, a fork that only copied another session is not one of its own.
+is_in_graph = session.c.turn_count > 0
+
+
+def edges_in_graph(connection: Connection) -> list[tuple[int, int, float]]:
+    included = set(connection.scalars(select(session.c.id).where(is_in_graph)))
+    edges = connection.execute(select(session_similarity))
+    return [(source, target, score) for source, target, score in edges if source in included and target in included]
