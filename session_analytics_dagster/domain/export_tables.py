@@ -3,7 +3,15 @@
 from typing import Literal, get_args
 
 TableName = Literal[
-    "sessions", "turns", "tool_calls", "labels", "human_labels", "kpis", "benchmark_results", "trace_documents"
+    "sessions",
+    "turns",
+    "tool_calls",
+    "labels",
+    "human_labels",
+    "kpis",
+    "benchmark_results",
+    "trace_documents",
+    "embeddings",
 ]
 TABLE_NAMES: tuple[TableName, ...] = get_args(TableName)
 Format = Literal["csv", "parquet"]

@@ -35,4 +35,8 @@ def unpack(schema_version: int, space: Space, stored: bytes) -> Vectors | None:
     """None unless the whole envelope is valid."""
     if schema_version != ENVELOPE_VERSION or not all(space) or len(stored) != space.dim * _STORED.itemsize:
         return None
-    return unit_vector(np.frombuffer(stored, _STORED))
+    return unit_vector(stored_numbers(stored))
+
+
+def stored_numbers(stored: bytes) -> Vectors:
+    return np.frombuffer(stored, _STORED)

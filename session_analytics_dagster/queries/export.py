@@ -1,6 +1,6 @@
 """The exported tables: their rows, and their columns in the order that scripts rely on.
 
-A column named `*_at` is an instant in epoch milliseconds, and one named `*_usd` is money.
+A column named `*_at` is an instant in epoch milliseconds, one named `*_usd` is money, and a binary one a vector.
 """
 
 from collections.abc import Callable
@@ -16,9 +16,11 @@ from session_analytics_dagster.store.tables.archive import trace_document
 from session_analytics_dagster.store.tables.benchmarks import benchmark_result
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, session_kpi
 from session_analytics_dagster.store.tables.sessions import is_request, session, tool_call, turn
+from session_analytics_dagster.store.tables.similarity import session_embedding
 
 Query = Select[*tuple[Any, ...]]
 
+_LARGE_ROWS_AT_A_TIME = 500
 _KPIS = (
     *("rubric_name", "labeled_turn_count", "correction_rate", "rework_rate", "first_attempt_success_rate"),
     *("autonomy_score", "avg_interaction_quality"),
@@ -139,8 +141,20 @@ def _trace_documents(filters: Filters) -> Query:
         *trace_document.c["content", "content_hash", "source_path", "redaction_mode"],
         trace_document.c.archived_ms.label("archived_at"),
     )
-    # These rows have no bound on their size, so few are held at a time.
-    return _of_turns(query, trace_document, filters).execution_options(yield_per=500)
+    return _of_turns(query, trace_document, filters).execution_options(yield_per=_LARGE_ROWS_AT_A_TIME)
+
+
+def _embeddings(filters: Filters) -> Query:
+    return (
+        select(
+            *session_embedding.c["session_id", "provider", "model", "dim"],
+            session_embedding.c.embedded_ms.label("embedded_at"),
+            session_embedding.c.vector,
+        )
+        .where(_is_chosen(session_embedding.c.session_id, filters))
+        .order_by(session_embedding.c.session_id)
+        .execution_options(yield_per=_LARGE_ROWS_AT_A_TIME)
+    )
 
 
 def _of_turns(query: Query, table: Table, filters: Filters) -> Query:
@@ -171,4 +185,5 @@ _QUERIES: dict[TableName, Callable[[Filters], Query]] = {
     "kpis": _kpis,
     "benchmark_results": _benchmark_results,
     "trace_documents": _trace_documents,
+    "embeddings": _embeddings,
 }

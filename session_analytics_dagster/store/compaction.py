@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.failures import StoreError
-from session_analytics_dagster.store.search_index import INDEX_TABLE, rebuild_sqlite_index
 from session_analytics_dagster.store.state import get_state, set_state
 from session_analytics_dagster.store.tables import all_tables
 
@@ -26,6 +25,8 @@ def compact_if_requested(store: Store) -> None:
         request = compaction_request(connection, store.installation_id)
     if request is None:
         return
+    from session_analytics_dagster.store.search_index import INDEX_TABLE, rebuild_sqlite_index
+
     if not store.is_shared:
         with store.write() as connection:
             rebuild_sqlite_index(connection)

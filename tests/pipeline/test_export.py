@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import re
+import struct
 from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
@@ -19,6 +21,7 @@ from session_analytics_dagster.stages.export.csv_file import write_csv
 from session_analytics_dagster.stages.workspace import open_workspace
 from session_analytics_dagster.store.tables.benchmarks import benchmark_result
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, session_kpi
+from session_analytics_dagster.store.tables.similarity import session_embedding
 from tests.support.claude import ClaudeSession
 from tests.support.product import cli, report, save_settings, sync, totals
 
@@ -71,6 +74,9 @@ def add_judgements(session_id):
         for rubric, computed_ms in (("first", 10**12), ("second", 2 * 10**12)):
             kpi = {"rubric_name": rubric, "labeled_turn_count": 1, "rework_rate": 0.25, "computed_ms": computed_ms}
             connection.execute(session_kpi.insert(), {"session_id": session_id, **kpi})
+        embedding = {"provider": "ollama", "model": "tiny", "dim": 2, "vector": struct.pack("<2f", -0.5, 0.25)}
+        embedding |= {"session_id": session_id, "schema_version": 1, "embedded_ms": 1, "input_fingerprint": "f"}
+        connection.execute(session_embedding.insert(), embedding)
         connection.execute(benchmark_result.insert(), {"run_dir": "/runs/1", "tests_passed": False, "ingested_ms": 1})
 
 
@@ -99,6 +105,7 @@ def test_both_formats_hold_the_same_rows_and_the_reports_figures(store_dsn, hist
     assert (label["user_gives_command"], label["rework_detected"]) == ("1", "")
     assert label["created_at"] == "2001-09-09T01:46:40.000Z"
     assert [row["tests_passed"] for row in text["benchmark_results"]] == ["0"]
+    assert json.loads(text["embeddings"][0]["vector"]) == typed["embeddings"][0]["vector"] == [-0.5, 0.25]
     assert printed("--table", "turns") == text["turns"]
 
 

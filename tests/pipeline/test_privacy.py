@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from session_analytics_dagster.config.paths import data_paths
-from session_analytics_dagster.stages import redaction
+from session_analytics_dagster.stages.redaction import enforcing
 from tests.support.claude import ClaudeSession
 from tests.support.product import cli, cli_json, files_holding, rows, save_settings, sync, totals
 
@@ -200,7 +200,7 @@ def test_the_blocking_check_stops_the_run_when_a_scrub_misses_rows(home, monkeyp
     plant(home)
     sync()
     save_settings(redaction_mode="metadata-only")
-    monkeypatch.setattr(redaction, "_scrub", lambda *arguments: None)
+    monkeypatch.setattr(enforcing, "_scrub", lambda *arguments: None)
     outcome = cli("usage")
     assert outcome.code == 3
     assert "no_row_looser_than_policy" in outcome.stderr

@@ -19,7 +19,8 @@ def redact(
     from session_analytics_dagster.cli.output import print_report
     from session_analytics_dagster.cli.pipeline import report_workspace
     from session_analytics_dagster.stages import redaction
+    from session_analytics_dagster.stages.redaction.report import RedactionReport
 
     with report_workspace(db, no_sync=dry_run) as workspace:
         report = redaction.run(workspace, dry_run=True) if dry_run else workspace.reports.get("redaction")
-        print_report(report or redaction.RedactionReport(), as_json)
+        print_report(report or RedactionReport(), as_json)

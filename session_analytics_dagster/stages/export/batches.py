@@ -16,7 +16,7 @@ _BATCH_ROWS = 10_000
 
 
 class Batches(NamedTuple):
-    # The type of each column by name. A `datetime` comes as epoch milliseconds, and a `bool` as 0 or 1.
+    # Each column's type. A `datetime` comes as epoch milliseconds, a `bool` as 0 or 1, and `bytes` as floats.
     types: dict[str, type]
     # Each batch has one sequence of values per column.
     columns: Iterator[list[Sequence[Any]]]
@@ -40,4 +40,8 @@ def read_batches(connection: Connection, name: TableName, filters: Filters) -> I
 def _plain(name: str, kind: type, values: Sequence[Any]) -> Sequence[Any]:
     if kind is bool:
         return [None if value is None else int(value) for value in values]
+    if kind is bytes:
+        from session_analytics_dagster.domain.vectors import stored_numbers
+
+        return [stored_numbers(vector).tolist() for vector in values]
     return list(map(rounded_usd, values)) if name.endswith("_usd") else values

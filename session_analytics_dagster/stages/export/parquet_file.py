@@ -13,6 +13,7 @@ _ARROW_TYPES = {
     int: pa.int64(),
     float: pa.float64(),
     bool: pa.int8(),
+    bytes: pa.list_(pa.float32()),
     datetime: pa.timestamp("ms", "UTC"),
 }
 
