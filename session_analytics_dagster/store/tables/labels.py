@@ -75,6 +75,25 @@ judge_run = Table(
     Column("problem", Text),
 )
 
+# Sums over a session's labelled turns. They hold only while `judged_session.kpi_revision` is the session's revision.
+label_rollup = Table(
+    "label_rollup",
+    metadata,
+    session_reference(index=True),
+    Column("rubric_name", Text, nullable=False),
+    Column("sentiment", Text),
+    # Of the earliest turn. Undated turns have rows of their own.
+    Column("at_ms", BigInteger),
+    Column("turns", Integer, nullable=False),
+    Column("priced_turns", Integer, nullable=False),
+    Column("cost_usd", Double),
+    Column("quality_turns", Integer, nullable=False),
+    Column("quality_sum", Integer, nullable=False),
+    *(Column(f"{label}_{sum_}", Integer, nullable=False) for label in BOOL_LABELS for sum_ in ("true", "total", "priced")),
+    *(Column(f"{label}_usd", Double) for label in BOOL_LABELS),
+    info=DERIVED_FROM_TEXT,
+)
+
 session_kpi = Table(
     "session_kpi",
     metadata,

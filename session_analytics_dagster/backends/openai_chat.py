@@ -1,0 +1,126 @@
+"""A chat model behind an OpenAI-compatible server."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+import httpx
+import msgspec
+
+from session_analytics_dagster.backends.chat import ChatModel, Message, Schema
+from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError, PromptTooLongError
+from session_analytics_dagster.backends.http import client_options, common_refusal, explained_transport, shown_address
+from session_analytics_dagster.config.settings import JudgeChoice
+from session_analytics_dagster.domain.errors import PrerequisiteError
+
+# Some servers and models refuse these, by name.
+_OPTIONAL_FIELDS = ("temperature", "response_format")
+# Ollama cuts a long prompt to exactly its window, and on this route says so only in the count of tokens.
+_WINDOW_SIZES = {1 << power for power in range(11, 18)}
+
+
+class _Said(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Said
+    finish_reason: str | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+    usage: _Usage | None = None
+
+
+class _Model(msgspec.Struct):
+    id: str
+
+
+class _Models(msgspec.Struct):
+    data: list[_Model]
+
+
+class _FieldRefusedError(ModelError):
+    def __init__(self, message: str, field: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class OpenAiChat(ChatModel):
+    def __init__(self, choice: JudgeChoice, base_url: str, api_key: str, timeout_seconds: float) -> None:
+        super().__init__(choice)
+        if not base_url:
+            guidance = "Set CCT_SA_JUDGE_BASE_URL, such as http://localhost:1234/v1."
+            raise PrerequisiteError("The openai judge has no server address.", "judge", guidance)
+        if not (api_key.isascii() and api_key.isprintable()):
+            guidance = "Copy the key into CCT_SA_JUDGE_API_KEY again."
+            raise PrerequisiteError("The API key holds a character that no key has.", "judge", guidance)
+        self._url = httpx.URL(base_url)
+        self._server = f"The server at {shown_address(base_url)}"
+        self._refused_fields: set[str] = set()
+        headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key.strip() else {}
+        self._client = httpx.Client(headers=headers, **client_options(base_url, timeout_seconds, self._refusal))
+
+    def list_models(self) -> list[str]:
+        with self._explained():
+            listed = msgspec.convert(self._client.get(self._route("models")).json(), _Models)
+        return sorted(each.id for each in listed.data)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _complete(self, messages: Sequence[Message], schema: Schema, answer_tokens: int) -> str:
+        """Sets no limit on the answer: a model's hidden reasoning would count against it."""
+        if not self.model:
+            raise ModelUnavailableError("The openai judge has no model. Set CCT_SA_JUDGE_MODEL, or write openai:MODEL.")
+        wanted = {
+            "model": self.model,
+            "messages": list(messages),
+            "temperature": 0,
+            "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
+        }
+        request = {field: value for field, value in wanted.items() if field not in self._refused_fields}
+        try:
+            with self._explained():
+                response = self._client.post(self._route("chat/completions"), json=request)
+                reply = msgspec.convert(response.json(), _Completion)
+        except _FieldRefusedError as refusal:
+            if refusal.field not in request:
+                raise
+            self._refused_fields.add(refusal.field)
+            return self._complete(messages, schema, answer_tokens)
+        if reply.usage and reply.usage.prompt_tokens in _WINDOW_SIZES:
+            raise PromptTooLongError(self.model)
+        if not reply.choices:
+            return ""
+        if reply.choices[0].finish_reason == "length":
+            raise self._cut_off()
+        return reply.choices[0].message.content or ""
+
+    def _route(self, name: str) -> httpx.URL:
+        """Keeps the address's query, which is where Azure wants its API version."""
+        return self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{name}")
+
+    def _explained(self) -> AbstractContextManager[None]:
+        return explained_transport(self._server, "Start it, or correct CCT_SA_JUDGE_BASE_URL.")
+
+    def _refusal(self, response: httpx.Response) -> ModelError:
+        said = response.text.lower()
+        if response.status_code == httpx.codes.NOT_FOUND or "model_not_found" in said:
+            return ModelUnavailableError(
+                f"{self._server} has no model {self.model!r}, or no such route. "
+                "Check the model's name, and that CCT_SA_JUDGE_BASE_URL ends where the API starts, usually in /v1."
+            )
+        refusal = common_refusal(self._server, response)
+        if response.status_code not in (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY):
+            return refusal
+        if "does not support chat" in said or "not a chat model" in said:
+            return ModelUnavailableError(f"{self.model!r} is not a chat model. Choose one that is.")
+        if any(f"context {word}" in said for word in ("length", "size", "window")):
+            return PromptTooLongError(self.model)
+        field = next((field for field in _OPTIONAL_FIELDS if field in said), None)
+        return _FieldRefusedError(str(refusal), field) if field else refusal

@@ -1,0 +1,41 @@
+"""The `judge` asset."""
+
+import dagster as dg
+from pydantic import Field
+
+from session_analytics_dagster.defs.inputs import rubric
+from session_analytics_dagster.defs.partitions import MONTHLY, ONE_RUN_PER_BACKFILL, months_to_redo, report_other_months
+from session_analytics_dagster.defs.reporting import Materialized, materialized
+from session_analytics_dagster.defs.resources import WorkspaceResource
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.stages import judge as stage
+from session_analytics_dagster.stages.judge.readiness import NO_JUDGE, has_judge
+from session_analytics_dagster.stages.judge.planning import Scope
+
+
+class JudgeConfig(dg.Config):
+    """Which backend is sent the text is up to the settings alone."""
+
+    limit: int | None = Field(default=None, ge=1, description="Judge at most this many turns.")
+
+
+@dg.asset(
+    deps=["redaction", rubric],
+    group_name="labels",
+    kinds={"python", "ollama"},
+    partitions_def=MONTHLY,
+    backfill_policy=ONE_RUN_PER_BACKFILL,
+)
+def judge(context: dg.AssetExecutionContext, config: JudgeConfig, workspace: WorkspaceResource) -> Materialized:
+    """A model's labels for each turn that has text. Materializing or backfilling months judges them again."""
+    scope = workspace.judge_scope
+    if scope is None and not has_judge(workspace):
+        context.log.info(NO_JUDGE)
+        return materialized(workspace, "judge", stage.JudgeReport(note=NO_JUDGE))
+    redo = months_to_redo(context)
+    report = stage.run(workspace, scope or Scope(limit=config.limit, redo=redo, waits_to_retry=True))
+    report_other_months(context, report.by_month)
+    if report.problem:
+        workspace.reports["judge"] = report
+        raise AnalyticsError(report.problem)
+    return materialized(workspace, "judge", report)

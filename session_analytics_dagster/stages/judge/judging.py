@@ -1,0 +1,80 @@
+"""Carries out a plan."""
+
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from session_analytics_dagster.backends.chat import ChatModel, open_chat_model
+from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError
+from session_analytics_dagster.config.judges import judge_name
+from session_analytics_dagster.config.saved_policy import load_saved_policy
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.stages.judge.excerpts import ExcerptReader
+from session_analytics_dagster.stages.judge.planning import Job, Plan
+from session_analytics_dagster.stages.judge.prompt import label_turn
+from session_analytics_dagster.stages.judge.report import NOTHING_TO_JUDGE, JudgeReport
+from session_analytics_dagster.stages.judge.saving import Answer, Ledger
+from session_analytics_dagster.stages.judge.workers import Workers
+from session_analytics_dagster.stages.workspace import Workspace
+
+_SAVE_EVERY_SECONDS = 0.25
+_POLICY_HOLDS_SECONDS = 0.25
+
+
+def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
+    settings = workspace.settings.judge
+    choices = {copilot: settings.choice_for(copilot) for copilot in {job.copilot for job in plan.jobs}}
+    report = JudgeReport(sorted(set(map(judge_name, choices.values()))), turns_left=plan.turns_in_scope)
+    reader = ExcerptReader(workspace, plan)
+    ledger = Ledger(workspace.store, plan, reader, report)
+    with ExitStack() as stack:
+        opened = {choice: stack.enter_context(open_chat_model(settings, choice)) for choice in set(choices.values())}
+        ledger.open()
+        if not plan.jobs:
+            report.note = NOTHING_TO_JUDGE
+            return report
+        caller = _Caller(workspace, reader, {copilot: opened[choice] for copilot, choice in choices.items()})
+        started = time.monotonic()
+        workers = Workers(plan.jobs, caller.answer, settings.workers)
+        try:
+            while not workers.wait(_SAVE_EVERY_SECONDS):
+                if answers := workers.take_answers():
+                    ledger.save(answers)
+                workspace.progress("Judging turns", report.turns_labelled + report.turns_failed, len(plan.jobs))
+        finally:
+            workers.stop()
+            ledger.save(workers.take_answers())
+        report.seconds = round(time.monotonic() - started, 3)
+    if workers.error and not isinstance(workers.error, AnalyticsError):
+        raise workers.error
+    if workers.error or (report.turns_failed and not report.turns_labelled):
+        report.problem = str(workers.error or report.last_failure)
+        ledger.save([])
+    return report
+
+
+class _Caller:
+    def __init__(self, workspace: Workspace, reader: ExcerptReader, models: Mapping[str, ChatModel]) -> None:
+        self._workspace, self._reader, self._models = workspace, reader, models
+        self._policy_read_at = time.monotonic()
+
+    def answer(self, job: Job) -> Answer | None:
+        self._check_policy()
+        with self._workspace.store.read() as connection:
+            exchange = self._reader.read(connection, job)
+        if exchange is None:
+            return None
+        model = self._models[job.copilot]
+        try:
+            return Answer(job, exchange, model, label_turn(model, *exchange))
+        except ModelUnavailableError:
+            raise
+        except ModelError as error:
+            return Answer(job, exchange, model, error)
+
+    def _check_policy(self) -> None:
+        """A run can take hours, and must not go on sending what a new policy forbids."""
+        if time.monotonic() - self._policy_read_at > _POLICY_HOLDS_SECONDS:
+            self._policy_read_at = time.monotonic()
+            if load_saved_policy(self._workspace.store.paths).fingerprint != self._workspace.policy.fingerprint:
+                raise AnalyticsError("The privacy policy changed, so the judge stopped. Run it again to go on.")
