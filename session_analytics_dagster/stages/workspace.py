@@ -19,6 +19,7 @@ from session_analytics_dagster.store.database import Store, open_store
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.redaction import Redactor
     from session_analytics_dagster.stages.ingest.writing import HeadStart
+    from session_analytics_dagster.stages.judge.planning import Scope
 
 # Called with what is being done, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
@@ -35,6 +36,8 @@ class Workspace:
     only_copilots: tuple[str, ...] = ()
     progress: Progress = lambda _label, _done, _total: None
     head_start: "HeadStart | None" = None
+    # What `analyze` asks the judge for.
+    judge_scope: "Scope | None" = None
     # What each stage reported in this process, by asset name.
     reports: dict[str, Any] = field(default_factory=dict)
 

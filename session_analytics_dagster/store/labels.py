@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, FromClause, Subquery, func, literal, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, FromClause, Subquery, and_, func, literal, select
 
+from session_analytics_dagster.config.rubric import load_rubric
 from session_analytics_dagster.domain.labels import BOOL_LABELS, LABELS, LabelSource
 from session_analytics_dagster.store.rollups import whole_sum
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, is_label, judged_session
@@ -11,6 +12,9 @@ from session_analytics_dagster.store.tables.sessions import session, turn
 from session_analytics_dagster.store.turns import turn_id
 
 _TURN_IDS_PER_SESSION = turn_id(1, 0)
+
+# A turn that the judge can read.
+has_text = and_(turn.c.role != "system", turn.c.content_preview != "", turn.c.redaction_mode != "metadata-only")
 
 
 def is_turn_of(labels: FromClause) -> ColumnElement[bool]:
@@ -47,3 +51,10 @@ LABEL_FIGURES: dict[str, ColumnElement[Any]] = {
 labelled_turns = heuristic_label.join(turn, is_turn_of(heuristic_label) & is_label & turn.c.is_counted)
 # On `judged_session` joined to its session.
 is_rolled_up = judged_session.c.kpi_revision.is_not_distinct_from(session.c.revision)
+
+
+def rubric_names(connection: Connection) -> list[str]:
+    """Those that have labels: the shipped rubric first, so that a trial with a second judge moves no figure."""
+    tried = select(judged_session.c.rubric_name).distinct().subquery()
+    has_label = select(heuristic_label).where(heuristic_label.c.rubric_name == tried.c.rubric_name, is_label).exists()
+    return sorted(connection.scalars(select(tried).where(has_label)), key=lambda name: (name != load_rubric().name, name))

@@ -9,7 +9,7 @@ from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.stages import judge as stage
-from session_analytics_dagster.stages.judge.readiness import NO_JUDGE, has_judge
+from session_analytics_dagster.stages.judge.readiness import NO_JUDGE, has_judge, is_chosen
 from session_analytics_dagster.stages.judge.planning import Scope
 
 
@@ -35,6 +35,8 @@ def judge(context: dg.AssetExecutionContext, config: JudgeConfig, workspace: Wor
     redo = months_to_redo(context)
     report = stage.run(workspace, scope or Scope(limit=config.limit, redo=redo, waits_to_retry=True))
     report_other_months(context, report.by_month)
+    if report.problem and not (scope or report.turns_labelled or is_chosen(workspace)):
+        report.note, report.problem = f"{NO_JUDGE} {report.problem}", None
     if report.problem:
         workspace.reports["judge"] = report
         raise AnalyticsError(report.problem)

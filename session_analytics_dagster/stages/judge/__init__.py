@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from session_analytics_dagster.config.locks import named_lock
 from session_analytics_dagster.config.rubric import rubric_version
 from session_analytics_dagster.stages.judge.planning import Scope, due_sessions, make_plan
+from session_analytics_dagster.stages.judge.readiness import has_judge
 from session_analytics_dagster.stages.judge.report import JudgeReport
 from session_analytics_dagster.stages.workspace import Workspace
 
@@ -13,6 +14,8 @@ __all__ = ["JudgeReport", "Scope", "input_versions", "is_pending", "run"]
 
 def is_pending(workspace: Workspace, scope: Scope | None = None) -> bool:
     """With no scope, it answers for a sensor."""
+    if scope is None and not has_judge(workspace):
+        return False
     with workspace.store.read() as connection:
         query = due_sessions(workspace.store, scope or Scope(waits_to_retry=True))
         return connection.scalar(query.limit(1)) is not None

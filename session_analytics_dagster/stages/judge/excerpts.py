@@ -2,9 +2,10 @@
 
 from sqlalchemy import Connection, and_, bindparam, select
 
-from session_analytics_dagster.stages.judge.planning import Job, Plan, fingerprint, has_text
+from session_analytics_dagster.stages.judge.planning import Job, Plan, fingerprint
 from session_analytics_dagster.stages.judge.prompt import Excerpt
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.labels import has_text
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 from session_analytics_dagster.store.tables.labels import heuristic_label, is_label
 from session_analytics_dagster.store.tables.sessions import turn
@@ -15,10 +16,9 @@ Exchange = tuple[Excerpt, Excerpt | None]
 
 class ExcerptReader:
     def __init__(self, workspace: Workspace, plan: Plan) -> None:
-        is_cleared = and_(
+        is_held = and_(
             session_holder.c.session_id == turn.c.session_id,
             session_holder.c.installation_id == workspace.store.installation_id,
-            session_holder.c.enforced_policy == workspace.policy.fingerprint,
         )
         label = heuristic_label.c
         new_label = and_(
@@ -28,17 +28,19 @@ class ExcerptReader:
             label.created_ms > plan.started_ms,
             is_label,
         )
-        self._query = (
+        self._held = (
             select(*turn.c["id", "role", "content_preview", "redaction_mode"], label.input_fingerprint)
-            .select_from(turn.join(session_holder, is_cleared).outerjoin(heuristic_label, new_label))
+            .select_from(turn.join(session_holder, is_held).outerjoin(heuristic_label, new_label))
             .where(turn.c.id.in_([bindparam("own"), bindparam("previous")]), has_text)
         )
+        self._cleared = self._held.where(session_holder.c.enforced_policy == workspace.policy.fingerprint)
 
-    def read(self, connection: Connection, job: Job) -> Exchange | None:
-        """None when the text is gone or awaits `redaction`, or when another run has labelled it meanwhile."""
+    def read(self, connection: Connection, job: Job, *, to_send: bool) -> Exchange | None:
+        """None when the text is gone, another run has labelled it meanwhile, or it may not be sent yet."""
+        query = self._cleared if to_send else self._held
         ids = {"own": job.turn_id, "previous": job.previous_id or job.turn_id}
         own = previous = None
-        for turn_id, role, text, mode, judged_as in connection.execute(self._query, ids).all():
+        for turn_id, role, text, mode, judged_as in connection.execute(query, ids).all():
             if turn_id != job.turn_id:
                 previous = Excerpt(role, text, mode)
             elif judged_as != fingerprint(role, text):

@@ -61,7 +61,7 @@ class _Caller:
     def answer(self, job: Job) -> Answer | None:
         self._check_policy()
         with self._workspace.store.read() as connection:
-            exchange = self._reader.read(connection, job)
+            exchange = self._reader.read(connection, job, to_send=True)
         if exchange is None:
             return None
         model = self._models[job.copilot]

@@ -15,14 +15,13 @@ from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.database import Store
-from session_analytics_dagster.store.labels import is_turn_of, labels_from
+from session_analytics_dagster.store.labels import has_text, is_turn_of, labels_from
 from session_analytics_dagster.store.periods import in_months
 from session_analytics_dagster.store.tables.labels import heuristic_label, is_label, judged_session
 from session_analytics_dagster.store.tables.sessions import session, turn
 
 _BATCH_SESSIONS = 200
 
-has_text = and_(turn.c.role != "system", turn.c.content_preview != "", turn.c.redaction_mode != "metadata-only")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from session_analytics_dagster.config.bundled import load_data
 from session_analytics_dagster.config.judges import configured_choices, is_default, judge_name
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.tables.labels import judge_run
@@ -12,10 +13,14 @@ NO_JUDGE = (
 )
 
 
+def is_chosen(workspace: Workspace) -> bool:
+    return not all(map(is_default, configured_choices(workspace.settings.judge)))
+
+
 def has_judge(workspace: Workspace) -> bool:
-    """One was chosen, or the default one has answered before."""
+    """A judge or an Ollama server was chosen, or the default judge has answered before."""
     settings = workspace.settings.judge
-    if not all(map(is_default, configured_choices(settings))):
+    if is_chosen(workspace) or settings.ollama_url != load_data("defaults.json", dict)["judge"]["ollama_url"]:
         return True
     answered = select(judge_run.c.id).where(
         judge_run.c.judges == judge_name(settings.default), judge_run.c.turns_labelled > 0
