@@ -39,7 +39,9 @@ class ChatModel(ABC):
         with suppress(ValueError, RecursionError):
             answer: dict[str, Any] = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
             return answer
-        raise ModelError(f"{self.name} did not answer in JSON. Try again, or choose another model.", "inner_unparseable")
+        raise ModelError(
+            f"{self.name} did not answer in JSON. Try again, or choose another model.", "inner_unparseable"
+        )
 
     @abstractmethod
     def list_models(self) -> list[str]: ...

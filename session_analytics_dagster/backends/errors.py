@@ -4,7 +4,9 @@ from typing import Literal
 
 from session_analytics_dagster.domain.errors import AnalyticsError
 
-FailureStatus = Literal["backend_error", "timeout", "empty", "outer_unparseable", "inner_unparseable", "answer_truncated", "missing_keys"]
+FailureStatus = Literal[
+    "backend_error", "timeout", "empty", "outer_unparseable", "inner_unparseable", "answer_truncated", "missing_keys"
+]
 
 
 class ModelError(AnalyticsError):

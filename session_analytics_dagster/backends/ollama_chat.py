@@ -23,7 +23,7 @@ class OllamaChat(ChatModel):
             return sorted(each.model for each in self._client.list().models if each.model)
 
     def close(self) -> None:
-        self._client.close()
+        self._client.close()  # type: ignore[no-untyped-call]
 
     def _complete(self, messages: Sequence[Message], schema: Schema, answer_tokens: int) -> str:
         options = {"temperature": 0, "num_predict": answer_tokens}

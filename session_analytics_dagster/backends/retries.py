@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential, wait_random
 
 from session_analytics_dagster.backends.errors import ModelBusyError, ModelUnavailableError
 
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 4
 _LONGEST_WAIT_SECONDS = 120
-back_off = wait_exponential_jitter(0.5, jitter=0.25)
+back_off = wait_exponential(0.5) + wait_random(0, 0.25)
 
 
 def with_retries(call: Callable[[], T]) -> T:

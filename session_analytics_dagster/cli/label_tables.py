@@ -17,7 +17,9 @@ def print_kpis(rows: list[SessionKpis], sessions: int) -> None:
     for row in rows:
         rates = (row.correction_rate, row.rework_rate, row.first_attempt_success_rate, row.autonomy_score)
         table.add_row(
-            *(str(row.session_id), cell(row.title, _TITLE_CHARS), *[cell(row.rubric_name)] * shows_rubric),
+            str(row.session_id),
+            cell(row.title, _TITLE_CHARS),
+            *[cell(row.rubric_name)] * shows_rubric,
             *(f"{row.labeled_turn_count:,}", *map(_percent, rates), _figure(row.avg_interaction_quality, ".1f")),
         )
     console().print(table)

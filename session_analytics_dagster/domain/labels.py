@@ -40,8 +40,6 @@ def label_value(label: str, written: object) -> LabelValue:
     return _SPELLINGS[label].get(str(written).strip().lower().removesuffix(".0"))
 
 
-
-
 class LabelSource(NamedTuple):
     """Whose labels: written `rubric:<name>` for a judge's, `human:<labeler>` for a person's."""
 

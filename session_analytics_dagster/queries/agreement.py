@@ -51,7 +51,10 @@ def agreement(store: Store, a: str | None = None, b: str | None = None) -> Agree
 
 def _sources(connection: Connection) -> list[LabelSource]:
     people = sorted(connection.scalars(select(human_label.c.labeler).distinct()))
-    return [*(LabelSource("rubric", name) for name in rubric_names(connection)), *(LabelSource("human", name) for name in people)]
+    return [
+        *(LabelSource("rubric", name) for name in rubric_names(connection)),
+        *(LabelSource("human", name) for name in people),
+    ]
 
 
 def _choose(known: list[LabelSource], a: str | None, b: str | None) -> tuple[LabelSource, LabelSource]:

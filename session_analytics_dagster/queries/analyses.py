@@ -73,4 +73,6 @@ def stored_analyses(connection: Connection, session_id: int) -> dict[str, Analys
 def _analysis(row: Any) -> Analysis:
     stored = {name: value for name, value in row._mapping.items() if name not in ("session_id", "result", "created_ms")}
     result = msgspec.json.decode(row.result, type=SHAPES[row.kind].result) if row.result else None
-    return Analysis(**stored, judge=f"{row.judge_id}:{row.judge_model}", result=result, created_at=to_iso(row.created_ms))
+    return Analysis(
+        **stored, judge=f"{row.judge_id}:{row.judge_model}", result=result, created_at=to_iso(row.created_ms)
+    )

@@ -1,17 +1,20 @@
-"""What the judge's labels add up to. Of several rubrics, the first by name is used, so that a turn counts once."""
+"""What the judge's labels add up to. One rubric is used, so that a turn counts once."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, func, select
 
 from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.labels import BOOL_LABELS
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters
-from session_analytics_dagster.queries.noise import shown_ids
-from session_analytics_dagster.store.tables.labels import heuristic_label, is_label
-from session_analytics_dagster.store.tables.sessions import turn
+from session_analytics_dagster.queries.noise import is_shown
+from session_analytics_dagster.store.labels import LABEL_FIGURES, is_rolled_up, labelled_turns, rubric_names
+from session_analytics_dagster.store.tables.labels import heuristic_label, judged_session, label_rollup
+from session_analytics_dagster.store.tables.sessions import session, turn
 
 
 @dataclass(frozen=True)
@@ -43,42 +46,71 @@ class LabelCost:
 
 
 def sentiment_counts(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[SentimentCount]:
-    sentiment = heuristic_label.c.sentiment
-    query = _labelled(filters, noise, sentiment, func.count()).where(sentiment.is_not(None)).group_by(sentiment)
-    return [SentimentCount(*row) for row in connection.execute(query.order_by(func.count().desc(), sentiment))]
+    groups = _by_sentiment(connection, filters, noise, ["turns"])
+    counts = [SentimentCount(sentiment, sums["turns"]) for sentiment, sums in groups.items() if sentiment]
+    return sorted(counts, key=lambda each: (-each.count, each.sentiment))
 
 
 def label_counts(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[LabelCount]:
-    columns = heuristic_label.c[BOOL_LABELS]
-    query = _labelled(filters, noise, *(func.count().filter(column) for column in columns), *map(func.count, columns))
-    counts = connection.execute(query).one()
-    return list(map(LabelCount, BOOL_LABELS, counts, counts[len(BOOL_LABELS) :]))
+    figures = [f"{label}_{figure}" for label in BOOL_LABELS for figure in ("true", "total")]
+    groups = _by_sentiment(connection, filters, noise, figures)
+    return [
+        LabelCount(label, _total(groups, f"{label}_true"), _total(groups, f"{label}_total")) for label in BOOL_LABELS
+    ]
 
 
 def label_costs(connection: Connection, filters: Filters) -> tuple[list[SentimentCost], list[LabelCost]]:
     """Over priced turns, costliest first. A turn has one sentiment, but may have several labels."""
-    keys = heuristic_label.c["sentiment", *BOOL_LABELS]
-    query = _labelled(filters, None, *keys, func.sum(turn.c.cost_usd).label("usd"), func.count().label("turns"))
-    groups = connection.execute(query.where(turn.c.cost_usd.is_not(None)).group_by(*keys)).all()
-    sentiments = sorted({group.sentiment for group in groups if group.sentiment})
-    by_sentiment = [SentimentCost(name, *_sums([g for g in groups if g.sentiment == name])) for name in sentiments]
-    by_label = [LabelCost(name, *_sums([g for g in groups if getattr(g, name)])) for name in BOOL_LABELS]
+    figures = [f"{label}_{figure}" for label in BOOL_LABELS for figure in ("usd", "priced")]
+    groups = _by_sentiment(connection, filters, None, ["cost_usd", "priced_turns", *figures])
+    by_sentiment = [
+        SentimentCost(sentiment, rounded_usd(float(sums["cost_usd"])), sums["priced_turns"])
+        for sentiment, sums in groups.items()
+        if sentiment and sums["priced_turns"]
+    ]
+    by_label = [
+        LabelCost(label, rounded_usd(float(_total(groups, f"{label}_usd"))), turns)
+        for label in BOOL_LABELS
+        if (turns := _total(groups, f"{label}_priced"))
+    ]
     return (
-        sorted(by_sentiment, key=lambda each: -each.cost_usd),
-        sorted((each for each in by_label if each.turns), key=lambda each: -each.cost_usd),
+        sorted(by_sentiment, key=lambda each: (-each.cost_usd, each.sentiment)),
+        sorted(by_label, key=lambda each: -each.cost_usd),
     )
 
 
-def _sums(groups: list[Any]) -> tuple[float, int]:
-    return rounded_usd(sum((group.usd for group in groups), 0.0)), sum(group.turns for group in groups)
+def _total(groups: dict[str | None, dict[str, Any]], figure: str) -> Any:
+    return sum(sums[figure] for sums in groups.values())
 
 
-def _labelled(filters: Filters, noise: NoiseSettings | None, *columns: Any) -> Select[*tuple[Any, ...]]:
-    first_rubric = select(func.min(heuristic_label.c.rubric_name)).where(is_label).correlate(None).scalar_subquery()
-    return (
-        select(*columns)
-        .join_from(heuristic_label, turn)
-        .where(is_label, heuristic_label.c.rubric_name == first_rubric)
-        .where(heuristic_label.c.session_id.in_(shown_ids(filters, noise)))
-        .where(turn.c.is_counted, filters.in_period(turn.c.at_ms))
+def _by_sentiment(
+    connection: Connection, filters: Filters, noise: NoiseSettings | None, figures: Sequence[str]
+) -> dict[str | None, dict[str, Any]]:
+    """Reads a session's rollup where that is current and wholly in the period, and its labels otherwise."""
+    groups: dict[str | None, dict[str, Any]] = defaultdict(lambda: dict.fromkeys(figures, 0))
+    if not (rubrics := rubric_names(connection)):
+        return groups
+    sessions = (
+        select(session.c.id)
+        .join(judged_session)
+        .where(judged_session.c.rubric_name == rubrics[0], filters.of_active_sessions(), is_shown(noise))
+        .correlate(None)
     )
+    can_use_rollup = is_rolled_up & filters.in_period(session.c.started_ms) & filters.in_period(session.c.ended_ms)
+    rolled_up = (
+        select(label_rollup.c.sentiment, *(func.sum(label_rollup.c[name]) for name in figures))
+        .where(label_rollup.c.session_id.in_(sessions.where(can_use_rollup)), label_rollup.c.rubric_name == rubrics[0])
+        .where(filters.in_period(label_rollup.c.at_ms))
+        .group_by(label_rollup.c.sentiment)
+    )
+    one_by_one = (
+        select(heuristic_label.c.sentiment, *(LABEL_FIGURES[name] for name in figures))
+        .select_from(labelled_turns)
+        .where(heuristic_label.c.session_id.in_(sessions.where(~can_use_rollup)))
+        .where(heuristic_label.c.rubric_name == rubrics[0], filters.in_period(turn.c.at_ms))
+        .group_by(heuristic_label.c.sentiment)
+    )
+    for sentiment, *sums in (*connection.execute(rolled_up), *connection.execute(one_by_one)):
+        for name, value in zip(figures, sums, strict=True):
+            groups[sentiment][name] += value or 0
+    return groups

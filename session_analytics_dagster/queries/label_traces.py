@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, Integer, cast, desc, func, select, true
+from sqlalchemy import ColumnElement, FromClause, Integer, Select, cast, desc, func, select, true
 
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.labels import BOOL_LABELS
@@ -90,7 +90,9 @@ def label_correlation(store: Store, filters: Filters, rubric_name: str | None = 
     with store.read() as connection:
         groups = connection.execute(select(*keys, *sums).group_by(*keys)).all()
         coverage = Coverage(
-            connection.execute(select(func.count(turn.c.id.distinct())).select_from(labelled_turns).where(wanted)).scalar_one(),
+            connection.execute(
+                select(func.count(turn.c.id.distinct())).select_from(labelled_turns).where(wanted)
+            ).scalar_one(),
             connection.execute(archived.where(turn.c.is_counted, _matches(filters, trace_document))).scalar_one(),
             sum(group[len(keys)] for group in groups),
         )
@@ -118,7 +120,11 @@ def label_traces(store: Store, filters: Filters, label: str, limit: int = 50) ->
     if label not in BOOL_LABELS:
         raise UsageError(f"{label!r} is not a label. Use one of: {', '.join(BOOL_LABELS)}.")
     newest = (
-        select(turn.c.id, func.coalesce(turn.c.at_ms, 0).label("at_ms"), func.min(heuristic_label.c.sentiment).label("mood"))
+        select(
+            turn.c.id,
+            func.coalesce(turn.c.at_ms, 0).label("at_ms"),
+            func.min(heuristic_label.c.sentiment).label("mood"),
+        )
         .select_from(labelled_turns)
         .where(heuristic_label.c[label], _matches(filters, heuristic_label))
         .group_by(*heuristic_label.c["session_id", "sequence_num"], turn.c.id)
@@ -126,7 +132,7 @@ def label_traces(store: Store, filters: Filters, label: str, limit: int = 50) ->
         .limit(max(0, min(limit, MOST_TRACES)))
         .subquery()
     )
-    query = (
+    query: Select[*tuple[Any, ...]] = (
         select(
             *session.c["id", "copilot", "native_id", "project_path"],
             *turn.c["sequence_num", "role"],
@@ -135,7 +141,9 @@ def label_traces(store: Store, filters: Filters, label: str, limit: int = 50) ->
             trace_document.c.session_id.is_not(None),
             newest.c.mood,
         )
-        .select_from(newest.join(turn, turn.c.id == newest.c.id).join(session).outerjoin(trace_document, document_of_turn))
+        .select_from(
+            newest.join(turn, turn.c.id == newest.c.id).join(session).outerjoin(trace_document, document_of_turn)
+        )
         .order_by(newest.c.at_ms.desc(), turn.c.id.desc())
     )
     with store.read() as connection:

@@ -38,10 +38,14 @@ def turn_labels(store: Store, session_id: int, sequence_num: int) -> TurnLabels:
         for kind, name in (("rubric", heuristic_label.c.rubric_name), ("human", human_label.c.labeler)):
             table = name.table
             query = select(table).where(table.c.session_id == session_id, table.c.sequence_num == sequence_num)
-            for row in connection.execute((query.where(is_label) if kind == "rubric" else query).order_by(name)).mappings():
+            for row in connection.execute(
+                (query.where(is_label) if kind == "rubric" else query).order_by(name)
+            ).mappings():
                 judge = f"{row['judge_id']}:{row['judge_model']}" if kind == "rubric" else None
                 labels = {label: row[label] for label in LABELS}
-                sources.append(SourceLabels(str(LabelSource(kind, row[name])), judge, labels, to_iso(row["created_ms"])))
+                sources.append(
+                    SourceLabels(str(LabelSource(kind, row[name])), judge, labels, to_iso(row["created_ms"]))
+                )
     return TurnLabels(session_id, sequence_num, sources)
 
 

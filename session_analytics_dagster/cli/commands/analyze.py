@@ -30,7 +30,9 @@ def label_turns(
     timezone: Timezone = None,
     copilots: Copilots = None,
     project: Project = None,
-    session: Annotated[str | None, typer.Option("--session", "--session-id", metavar="ID", help="Only this session.")] = None,
+    session: Annotated[
+        str | None, typer.Option("--session", "--session-id", metavar="ID", help="Only this session.")
+    ] = None,
     redo: Annotated[bool, typer.Option("--redo", help="Judge labelled turns again too.")] = False,
     rubric_name: Annotated[
         str | None, typer.Option(metavar="NAME", help="Store the labels under this name, to compare two judges.")
@@ -64,7 +66,9 @@ def label_turns(
 @analyze.command("session")
 def analyze_session(
     session: SessionId,
-    kind: Annotated[AnalysisKind, typer.Argument(case_sensitive=False, metavar="KIND", help="tuning, coaching or efficiency.")],
+    kind: Annotated[
+        AnalysisKind, typer.Argument(case_sensitive=False, metavar="KIND", help="tuning, coaching or efficiency.")
+    ],
     judge: Judge = None,
     force: Annotated[bool, typer.Option("--force", help="Ask again, though a result is stored.")] = False,
     as_json: AsJson = False,
@@ -154,7 +158,9 @@ def import_sheet(
 
 @analyze.command("agreement")
 def compare_sources(
-    a: Annotated[str | None, typer.Argument(metavar="[A]", help="rubric:NAME or human:NAME. Default: the judge.")] = None,
+    a: Annotated[
+        str | None, typer.Argument(metavar="[A]", help="rubric:NAME or human:NAME. Default: the judge.")
+    ] = None,
     b: Annotated[str | None, typer.Argument(metavar="[B]", help="The source that is taken as right.")] = None,
     as_json: AsJson = False,
     db: Db = None,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import Template
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from session_analytics_dagster.backends.chat import ChatModel, Message, open_chat_model
 from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError, PromptTooLongError
@@ -51,7 +51,10 @@ def run_analysis(
     with open_chat_model(workspace.settings.judge, choice, load_analyses().timeout_seconds) as model:
         outcome = _ask(model, kind, text)
     with workspace.store.write() as connection:
-        if not text.origins.items() <= load_session_text(connection, get_session(connection, session_id)).origins.items():
+        if (
+            not text.origins.items()
+            <= load_session_text(connection, get_session(connection, session_id)).origins.items()
+        ):
             raise UsageError(f"The text of session {session_id} changed during the analysis. Run it again.")
         stored = stored_analyses(connection, session_id)[kind]
         if stored and stored.result and outcome["error"]:

@@ -29,14 +29,18 @@ def _flatten(node: Any, definitions: Mapping[str, Any]) -> Any:
     if "$ref" not in node:
         return {key: _flatten(value, definitions) for key, value in node.items() if key != "default"}
     properties = definitions[node["$ref"].rpartition("/")[2]]["properties"]
-    return object_schema({name: _flatten(each, definitions) for name, each in properties.items() if name != "dropped_items"})
+    return object_schema(
+        {name: _flatten(each, definitions) for name, each in properties.items() if name != "dropped_items"}
+    )
 
 
 def read_answer(shape: Shape, answer: Mapping[str, Any], turn_numbers: Collection[int]) -> AnalysisResult:
     """Turn numbers that the model was not shown are invented, and are left out."""
     listed = answer.get(shape.list_name)
     if not isinstance(listed, list) or not isinstance(answer.get("summary"), str):
-        message = f"The judge's answer has no summary or no list of {shape.list_name}. Try again, or choose another model."
+        message = (
+            f"The judge's answer has no summary or no list of {shape.list_name}. Try again, or choose another model."
+        )
         raise ModelError(message, "missing_keys")
     items: dict[str, dict[str, Any]] = {}
     for written in listed:

@@ -89,7 +89,8 @@ def render(session: SessionText, most_chars: int) -> Rendering:
     """Keeps the start and the end, which hold the task and its outcome."""
     longest_text = most_chars // 4
     middle = deque(session.turns)
-    head, tail = [_line(session.facts)], []
+    head = [_line(session.facts)]
+    tail: list[str] = []
     room = most_chars - len(head[0]) - len(_line({"turns_left_out": len(middle)})) - 1
     numbers: set[int] = set()
     is_cut = False

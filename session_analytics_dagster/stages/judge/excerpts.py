@@ -1,6 +1,8 @@
 """Reads a turn's text just before it is sent, and again before its label is saved, so that a scrub always wins."""
 
-from sqlalchemy import Connection, and_, bindparam, select
+from typing import Any
+
+from sqlalchemy import Connection, Select, and_, bindparam, select
 
 from session_analytics_dagster.stages.judge.planning import Job, Plan, fingerprint
 from session_analytics_dagster.stages.judge.prompt import Excerpt
@@ -28,7 +30,7 @@ class ExcerptReader:
             label.created_ms > plan.started_ms,
             is_label,
         )
-        self._held = (
+        self._held: Select[*tuple[Any, ...]] = (
             select(*turn.c["id", "role", "content_preview", "redaction_mode"], label.input_fingerprint)
             .select_from(turn.join(session_holder, is_held).outerjoin(heuristic_label, new_label))
             .where(turn.c.id.in_([bindparam("own"), bindparam("previous")]), has_text)

@@ -23,7 +23,6 @@ from session_analytics_dagster.store.tables.sessions import session, turn
 _BATCH_SESSIONS = 200
 
 
-
 @dataclass(frozen=True)
 class Scope:
     limit: int | None = None

@@ -59,7 +59,9 @@ class Ledger:
 
     def save(self, answers: Sequence[Answer]) -> None:
         with self._store.write() as connection:
-            current = [each for each in answers if self._reader.read(connection, each.job, to_send=False) == each.exchange]
+            current = [
+                each for each in answers if self._reader.read(connection, each.job, to_send=False) == each.exchange
+            ]
             for answer in current:
                 self._count(answer)
             rows = [self._row(each) for each in current if not self._keeps_earlier_label(connection, each)]

@@ -58,4 +58,6 @@ class Workers:
     def _watch(self, answer: Answer) -> None:
         self._failures_in_a_row = self._failures_in_a_row + 1 if isinstance(answer.outcome, ModelError) else 0
         if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
-            raise AnalyticsError(f"The judge stopped after {_MOST_FAILURES_IN_A_ROW} failures in a row. {answer.outcome}")
+            raise AnalyticsError(
+                f"The judge stopped after {_MOST_FAILURES_IN_A_ROW} failures in a row. {answer.outcome}"
+            )

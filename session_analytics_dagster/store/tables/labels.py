@@ -89,7 +89,11 @@ label_rollup = Table(
     Column("cost_usd", Double),
     Column("quality_turns", Integer, nullable=False),
     Column("quality_sum", Integer, nullable=False),
-    *(Column(f"{label}_{sum_}", Integer, nullable=False) for label in BOOL_LABELS for sum_ in ("true", "total", "priced")),
+    *(
+        Column(f"{label}_{sum_}", Integer, nullable=False)
+        for label in BOOL_LABELS
+        for sum_ in ("true", "total", "priced")
+    ),
     *(Column(f"{label}_usd", Double) for label in BOOL_LABELS),
     info=DERIVED_FROM_TEXT,
 )
