@@ -83,7 +83,7 @@ def test_the_policy_holds_before_and_during_a_call(session, server):
     assert (rows("SELECT kind FROM session_analysis"), len(server.requests)) == ([], 1)
 
 
-@given(st.lists(st.integers(0, 300).map(lambda size: "é\"" * size), min_size=2, max_size=40), st.integers(3000, 6000))
+@given(st.lists(st.integers(0, 300).map(lambda size: 'é"' * size), min_size=2, max_size=40), st.integers(3000, 6000))
 def test_a_rendering_fits_and_keeps_the_start(texts, most_chars):
     turns = [{"n": number, "role": "user", "text": text} for number, text in enumerate(texts)]
     shown = render(SessionText({}, turns, {}), most_chars)
