@@ -1,7 +1,13 @@
 """What reports group and sort by. Kept apart from the queries, so that `--help` loads no database code."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-Dimension = Literal["day", "week", "month", "model", "project", "branch", "session", "copilot", "developer", "subagent"]
+# These are known once `process` has run.
+WorkDimension = Literal["activity", "phase", "skill", "mcp"]
+WORK_DIMENSIONS = get_args(WorkDimension)
+Dimension = Literal[
+    "day", "week", "month", "model", "project", "branch", "session", "copilot", "developer", "subagent", WorkDimension
+]
 SortKey = Literal["started_at", "turn_count", "tool_call_count", "error_count", "cost_usd", "duration_seconds"]
 Order = Literal["asc", "desc"]
+ProcessFormat = Literal["table", "mermaid", "xes", "csv"]

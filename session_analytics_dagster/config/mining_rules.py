@@ -1,0 +1,38 @@
+"""Loads the rules of process mining and findings."""
+
+from functools import cache
+
+from msgspec import Struct
+
+from session_analytics_dagster.config.bundled import load_data
+from session_analytics_dagster.config.settings import Settings
+from session_analytics_dagster.domain.mining.rules import ConformanceRule, FindingRules, ProcessRules
+from session_analytics_dagster.domain.mining.wording import Wording
+
+
+class _Activities(Struct):
+    activities: dict[str, str]
+
+
+@cache
+def load_process_rules() -> ProcessRules:
+    return load_data("process.json", ProcessRules)
+
+
+@cache
+def load_finding_rules() -> FindingRules:
+    return load_data("findings.json", FindingRules)
+
+
+@cache
+def load_wording() -> Wording:
+    return load_data("finding_wording.json", Wording)
+
+
+def conformance_rules(settings: Settings) -> dict[str, ConformanceRule]:
+    return load_process_rules().conformance
+
+
+@cache
+def activity_labels() -> dict[str, str]:
+    return load_data("tools.json", _Activities).activities | load_process_rules().own_activities

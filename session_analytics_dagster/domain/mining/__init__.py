@@ -1,0 +1,1 @@
+"""Process mining and findings: the rules, with no I/O."""

@@ -1,0 +1,90 @@
+"""The shapes of `process.json` and `findings.json`."""
+
+from msgspec import Struct
+
+END_OF_CASE = "end"
+
+
+class PhaseRules(Struct, forbid_unknown_fields=True):
+    planning: frozenset[str]
+    building: frozenset[str]
+    shipping: frozenset[str]
+    checking: frozenset[str]
+    plan_files: str
+    review_skills: str
+
+
+class NotCode(Struct, forbid_unknown_fields=True):
+    """Edits that no check needs to follow."""
+
+    files: str
+    heads: frozenset[str]
+
+
+class ConformanceRule(Struct, frozen=True, forbid_unknown_fields=True):
+    """Between the last `after` and each `before`, one of `require` must have succeeded."""
+
+    title: str
+    after: str
+    require: tuple[str, ...]
+    # An activity, or `end` for the end of the case.
+    before: str
+
+
+class ProcessRules(Struct, forbid_unknown_fields=True):
+    # The activities of responses that call no tool, with their labels.
+    own_activities: dict[str, str]
+    activity_by_turn_kind: dict[str, str]
+    # A response with several calls is charged to the activity that comes first here.
+    precedence: list[str]
+    checks: frozenset[str]
+    # Error classes of calls that were stopped before they did anything.
+    not_run: frozenset[str]
+    longest_step_seconds: int
+    phases: PhaseRules
+    not_code: NotCode
+    conformance: dict[str, ConformanceRule]
+
+
+class FailureRules(Struct, forbid_unknown_fields=True):
+    ignored: frozenset[str]
+    told_apart_by_message: frozenset[str]
+    requests_without_recovery: int
+    test_files: str
+    loop_length: int
+
+
+class WasteRules(Struct, forbid_unknown_fields=True):
+    chars_per_token: float
+    large_result_chars: int
+    min_requests_carried: int
+    min_reread_chars: int
+    min_rewritten_tokens: int
+    cache_seconds: int
+    long_cache_seconds: int
+
+
+class RemarkRules(Struct, forbid_unknown_fields=True):
+    longest_prompt_chars: int
+    min_words: int
+    max_words: int
+    similarity: float
+    pasted_prompt: str
+    pasted_line: str
+    negations: frozenset[str]
+    filler: frozenset[str]
+
+
+class ComparisonRules(Struct, forbid_unknown_fields=True):
+    confidence: float
+    min_sessions: int
+    min_expected: float
+
+
+class FindingRules(Struct, forbid_unknown_fields=True):
+    min_sessions: int
+    failures: FailureRules
+    waste: WasteRules
+    remarks: RemarkRules
+    comparison: ComparisonRules
+    instruction_files: str

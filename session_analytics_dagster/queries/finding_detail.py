@@ -1,0 +1,182 @@
+"""One finding with its evidence and course, and whether it changed after a date."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, func, select, true
+
+from session_analytics_dagster.config.mining_rules import load_finding_rules
+from session_analytics_dagster.domain.clock import to_datetime, to_iso, to_ms
+from session_analytics_dagster.domain.errors import NotFoundError, UsageError
+from session_analytics_dagster.domain.mining.comparison import RateChange, Sample, compare_rates
+from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.filters import Filters, parse_day
+from session_analytics_dagster.queries.findings import (
+    Evidence,
+    Finding,
+    fields_of,
+    figures_query,
+    get_finding,
+    rank,
+    selected,
+)
+from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.exposure import load_exposure
+from session_analytics_dagster.store.tables.findings import incident, instruction_edit
+from session_analytics_dagster.store.tables.sessions import session
+
+_EXAMPLES = 10
+_OFFERED_EDITS = 20
+
+
+@dataclass(frozen=True)
+class Occurrence(Evidence):
+    session_title: str | None
+    developer_id: str
+    # The file concerned, or what the person said.
+    example: str | None
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    occurrences: int
+    sessions: int
+
+
+@dataclass(frozen=True)
+class Week:
+    """The sessions that began in the week from this Monday."""
+
+    week: date
+    occurrences: int
+    opportunities: int
+    rate: float
+
+
+@dataclass(frozen=True)
+class InstructionEdit:
+    at: str
+    file: str
+    session_id: int
+    sequence_num: int
+
+
+@dataclass(frozen=True)
+class FindingDetail(Finding):
+    evidence: list[Occurrence]  # type: ignore[assignment]
+    examples: list[Example]
+    # What the rate is out of, such as "calls of `make lint`".
+    opportunity: str
+    weeks: list[Week]
+    # Dates worth comparing at, newest first.
+    instruction_edits: list[InstructionEdit]
+
+
+@dataclass(frozen=True)
+class Comparison(RateChange):
+    id: str
+    title: str
+    at: str
+    opportunity: str
+
+
+def finding_detail(store: Store, reference: str, filters: Filters, *, evidence_limit: int = 50) -> FindingDetail:
+    with store.read() as connection:
+        stored = get_finding(connection, reference)
+        is_own = incident.c.finding_id == stored.id
+        rows = rank(connection, figures_query(filters).where(is_own))
+        if not rows:
+            raise NotFoundError(f"Finding {stored.id} has no occurrence within these filters. Widen them.")
+        return FindingDetail(
+            **fields_of(rows[0]),
+            evidence=_occurrences(connection, stored.id, filters, evidence_limit),
+            examples=_examples(connection, stored.id, filters),
+            opportunity=stored.opportunity_label,
+            weeks=_weeks(_samples(connection, stored, filters), filters),
+            instruction_edits=_instruction_edits(connection, stored.project),
+        )
+
+
+def compare_finding(store: Store, reference: str, at: str, filters: Filters) -> Comparison:
+    """`at` is a day or an ISO instant. Sessions go by their start, as that is when agents read their instructions."""
+    at_ms = _parse_moment(at, filters)
+    with store.read() as connection:
+        stored = get_finding(connection, reference)
+        samples = _samples(connection, stored, filters)
+    before = [sample for started_ms, sample in samples if started_ms < at_ms]
+    after = [sample for started_ms, sample in samples if started_ms >= at_ms]
+    change = compare_rates(before, after, load_finding_rules().comparison)
+    return Comparison(
+        **vars(change), id=stored.id, title=stored.title, at=to_iso(at_ms) or "", opportunity=stored.opportunity_label
+    )
+
+
+def _parse_moment(text: str, filters: Filters) -> int:
+    if ":" not in text:
+        return filters.start_of(parse_day("at", text, filters.zone))
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return to_ms(moment if moment.tzinfo else moment.replace(tzinfo=filters.zone).astimezone(filters.zone))
+    except (ValueError, OverflowError):
+        raise UsageError(f"at {text[:40]!r} is not a time. Write it as 2026-10-31 or 2026-10-31T14:30.") from None
+
+
+def _samples(connection: Connection, stored: Any, filters: Filters) -> list[tuple[int, Sample]]:
+    """Each session that had the opportunity, with its start."""
+    hits = Counter(connection.scalars(select(incident.c.session_id).where(incident.c.finding_id == stored.id)))
+    conditions = (filters.of_sessions(), filters.in_period(session.c.started_ms))
+    exposure = load_exposure(connection, [stored.opportunity], *conditions)[stored.opportunity, stored.project]
+    return [(each.started_ms, each.sample(hits[each.session_id])) for each in exposure]
+
+
+def _weeks(samples: list[tuple[int, Sample]], filters: Filters) -> list[Week]:
+    sums: dict[date, list[int]] = defaultdict(lambda: [0, 0])
+    for started_ms, (occurrences, opportunities) in samples:
+        day = to_datetime(started_ms).astimezone(filters.zone).date()
+        week = sums[day - timedelta(days=day.weekday())]
+        week[0] += occurrences
+        week[1] += opportunities
+    return [Week(monday, hits, size, hits / size) for monday, (hits, size) in sums.items()]
+
+
+def _occurrences(connection: Connection, id_: str, filters: Filters, limit: int) -> list[Occurrence]:
+    query = (
+        select(
+            *incident.c["session_id", "sequence_num", "at_ms", "cost_usd"],
+            *session.c["title", "developer_id"],
+            incident.c.example,
+        )
+        .join_from(incident, session)
+        .where(incident.c.finding_id == id_, selected(filters))
+        .order_by(incident.c.cost_usd.desc().nulls_last(), incident.c.at_ms.desc().nulls_last())
+    )
+    return [
+        Occurrence(session_id, sequence_num, to_iso(at_ms), rounded_usd(cost_usd), *rest)
+        for session_id, sequence_num, at_ms, cost_usd, *rest in connection.execute(query.limit(limit))
+    ]
+
+
+def _examples(connection: Connection, id_: str, filters: Filters) -> list[Example]:
+    sessions = func.count(incident.c.session_id.distinct())
+    query = (
+        select(incident.c.example, func.count(), sessions)
+        .join_from(incident, session)
+        .where(incident.c.finding_id == id_, incident.c.example.is_not(None), selected(filters))
+        .group_by(incident.c.example)
+        .order_by(sessions.desc(), func.count().desc(), incident.c.example)
+    )
+    return [Example(*row) for row in connection.execute(query.limit(_EXAMPLES))]
+
+
+def _instruction_edits(connection: Connection, project: str | None) -> list[InstructionEdit]:
+    query = (
+        select(*instruction_edit.c["at_ms", "file", "session_id", "sequence_num"])
+        .join_from(instruction_edit, session)
+        .where(session.c.project == project if project else true())
+        .order_by(instruction_edit.c.at_ms.desc())
+    )
+    rows = connection.execute(query.limit(_OFFERED_EDITS))
+    return [InstructionEdit(to_iso(at_ms) or "", *rest) for at_ms, *rest in rows]

@@ -1,0 +1,44 @@
+"""`findings`: what recurs across sessions, put into words."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from session_analytics_dagster.config.mining_rules import load_finding_rules, load_wording
+from session_analytics_dagster.domain.hashing import fingerprint
+from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.tables.findings import findings_input
+from session_analytics_dagster.store.tables.labels import heuristic_label
+from session_analytics_dagster.store.tables.process import mined_session
+
+
+@dataclass
+class FindingsReport:
+    findings: int = 0
+    by_kind: dict[str, int] = field(default_factory=dict)
+
+
+def is_pending(workspace: Workspace) -> bool:
+    """`process` removes the stored fingerprint whenever it mines a session."""
+    with workspace.store.read() as connection:
+        if connection.scalar(select(mined_session.c.session_id).limit(1)) is None:
+            return False
+        return connection.scalar(select(findings_input.c.fingerprint)) != _input_fingerprint(connection)
+
+
+def run(workspace: Workspace) -> FindingsReport:
+    from session_analytics_dagster.stages.findings.across_sessions import replace_shared_incidents
+    from session_analytics_dagster.stages.findings.summarising import replace_findings
+
+    # One transaction, so that text scrubbed meanwhile cannot come back.
+    with workspace.store.write() as connection:
+        replace_shared_incidents(connection)
+        by_kind = replace_findings(connection)
+        connection.execute(delete(findings_input))
+        connection.execute(insert(findings_input).values(fingerprint=_input_fingerprint(connection)))
+    return FindingsReport(by_kind.total(), dict(by_kind))
+
+
+def _input_fingerprint(connection: Connection) -> str:
+    labels = connection.execute(select(func.count(), func.max(heuristic_label.c.created_ms))).one()
+    return fingerprint((load_finding_rules(), load_wording(), *labels))
