@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from session_analytics_dagster.config.bundled import load_data
 from session_analytics_dagster.config.settings import Settings
-from session_analytics_dagster.domain.mining.rules import ConformanceRule, FindingRules, ProcessRules
+from session_analytics_dagster.domain.errors import ConfigError
+from session_analytics_dagster.domain.mining.rules import END_OF_CASE, ConformanceRule, FindingRules, ProcessRules
 from session_analytics_dagster.domain.mining.wording import Wording
 
 
@@ -30,7 +31,15 @@ def load_wording() -> Wording:
 
 
 def conformance_rules(settings: Settings) -> dict[str, ConformanceRule]:
-    return load_process_rules().conformance
+    rules = {name: rule for name, rule in (load_process_rules().conformance | settings.process.rules).items() if rule}
+    for name, rule in rules.items():
+        named = {rule.after, *rule.require, *({rule.before} - {END_OF_CASE})}
+        if not rule.require or not named <= load_data("tools.json", _Activities).activities.keys():
+            raise ConfigError(
+                f'Cannot use process.rules["{name}"]: `after`, `require` and `before` must name activities. '
+                f"Write some of: {', '.join(load_data('tools.json', _Activities).activities)}."
+            )
+    return rules
 
 
 @cache

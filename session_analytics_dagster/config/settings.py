@@ -23,6 +23,7 @@ from session_analytics_dagster.config.value_types import (
     TextList,
     WebAddress,
 )
+from session_analytics_dagster.domain.mining.rules import ConformanceRule
 from session_analytics_dagster.domain.policy import PrivacyPolicy, ProjectIdRule, ProjectRule
 from session_analytics_dagster.domain.price_table import PriceOverride
 from session_analytics_dagster.domain.records import RedactionMode
@@ -139,6 +140,11 @@ class CalibrationSettings(Section, frozen=True):
     min_sets: Count
 
 
+class ProcessSettings(Section, frozen=True):
+    # Added to the bundled rules. None turns off the bundled rule of that name.
+    rules: dict[str, ConformanceRule | None]
+
+
 class Settings(Section, frozen=True):
     # Once loaded, these two are a SQLAlchemy URL and the graph's file, and never empty.
     dsn: Dsn
@@ -150,6 +156,7 @@ class Settings(Section, frozen=True):
     projects: dict[str, ProjectRule]
     project_ids: list[ProjectIdRule]
     pricing: PricingSettings
+    process: ProcessSettings
     judge: JudgeSettings
     embedding: EmbeddingSettings
     similarity: SimilaritySettings

@@ -11,3 +11,15 @@ Dimension = Literal[
 SortKey = Literal["started_at", "turn_count", "tool_call_count", "error_count", "cost_usd", "duration_seconds"]
 Order = Literal["asc", "desc"]
 ProcessFormat = Literal["table", "mermaid", "xes", "csv"]
+FindingKind = Literal[
+    "recurring_failure",
+    "retry_loop",
+    "edit_loop",
+    "repeated_instruction",
+    "correction",
+    "refusal",
+    "interruption",
+    "cache_expiry",
+    "oversized_result",
+    "repeated_read",
+]

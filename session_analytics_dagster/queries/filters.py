@@ -100,6 +100,10 @@ def typed(text: str | None) -> str | None:
     return storable(text or "").strip() or None
 
 
+def parse_day(name: str, text: str, zone: tzinfo | None) -> date:
+    return _parse_days(name, text, datetime.now(zone).date())[0]
+
+
 def _parse_zone(name: str) -> tzinfo:
     from zoneinfo import ZoneInfo, available_timezones
 

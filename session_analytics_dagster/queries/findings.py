@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
 from session_analytics_dagster.config.mining_rules import load_finding_rules
 from session_analytics_dagster.domain.clock import to_iso
+from session_analytics_dagster.domain.dimensions import FindingKind
 from session_analytics_dagster.domain.errors import NotFoundError
-from session_analytics_dagster.domain.mining.incidents import Kind
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters, typed
 from session_analytics_dagster.store.database import Store
@@ -33,7 +33,7 @@ class Evidence:
 @dataclass(frozen=True)
 class Finding:
     id: str
-    kind: Kind
+    kind: FindingKind
     title: str
     # None when it spans projects.
     project: str | None
@@ -69,7 +69,9 @@ class FindingList:
     min_sessions: int
 
 
-def list_findings(store: Store, filters: Filters, *, kind: Kind | None = None, limit: int | None = None) -> FindingList:
+def list_findings(
+    store: Store, filters: Filters, *, kind: FindingKind | None = None, limit: int | None = None
+) -> FindingList:
     min_sessions = load_finding_rules().min_sessions
     with store.read() as connection:
         query = figures_query(filters).where(incident.c.finding_id.in_(_ids_of(kind)))
@@ -141,7 +143,7 @@ def fields_of(row: Any) -> dict[str, Any]:
     }
 
 
-def _ids_of(kind: Kind | None) -> Select[str]:
+def _ids_of(kind: FindingKind | None) -> Select[str]:
     return select(finding.c.id).where(finding.c.kind == kind) if kind else select(finding.c.id)
 
 

@@ -91,7 +91,9 @@ def process_cases(
         evidence = select(func.min(table.c.sequence_num)).where(of_case(table), is_marked).scalar_subquery()
     order = (case.cost_usd.desc().nulls_last(), case.session_id, case.case_num)
     page = select(case.session_id, case.case_num).where(*conditions).order_by(*order).limit(limit).offset(offset)
-    is_prompt = (turn.c.session_id == case.session_id) & (turn.c.sequence_num == case.case_num) & (turn.c.role == "user")
+    is_prompt = (
+        (turn.c.session_id == case.session_id) & (turn.c.sequence_num == case.case_num) & (turn.c.role == "user")
+    )
     query = (
         select(
             *(case.session_id, case.case_num, evidence, turn.c.content_preview, session.c.project),

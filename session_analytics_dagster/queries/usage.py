@@ -3,14 +3,15 @@
 from dataclasses import dataclass, fields
 from typing import Any, get_args
 
-from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, literal_column, select
 
-from session_analytics_dagster.domain.dimensions import Dimension
+from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS, Dimension
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.calendar import Period, period_of_slot
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import whole_sum
+from session_analytics_dagster.store.tables.process import work_rollup
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
 NONE = "(none)"
@@ -73,9 +74,14 @@ def usage_totals(connection: Connection, filters: Filters) -> Figures:
 
 def usage_rows(connection: Connection, by: Dimension, filters: Filters) -> list[UsageRow]:
     is_period = by in get_args(Period)
-    key = period_of_slot(connection, by, filters) if is_period else _KEYS[by]  # type: ignore[arg-type]
+    if by in WORK_DIMENSIONS:
+        key: ColumnElement[Any] = work_rollup.c.name
+        query = _figures_query(filters, work_rollup).where(work_rollup.c.dimension == by)
+    else:
+        key = period_of_slot(connection, by, filters) if is_period else _KEYS[by]  # type: ignore[arg-type]
+        query = _figures_query(filters)
     label = {"session": session.c.title, "project": session.c.project_path}.get(by)
-    query = _figures_query(filters).add_columns(key.label("group_key")).group_by(literal_column("group_key"))
+    query = query.add_columns(key.label("group_key")).group_by(literal_column("group_key"))
     if label is not None:
         query = query.add_columns(func.min(label).label("label"))
     rows = [
@@ -87,19 +93,19 @@ def usage_rows(connection: Connection, by: Dimension, filters: Filters) -> list[
     return sorted(rows, key=lambda row: (0 if is_period else -(row.cost_usd or 0), row.key))
 
 
-def _figures_query(filters: Filters) -> Select[Any]:
+def _figures_query(filters: Filters, rollup: Table = usage_rollup) -> Select[Any]:
     special = {
-        "sessions": func.count(usage_rollup.c.session_id.distinct()).filter(usage_rollup.c.turns > 0),
-        "cost_usd": func.sum(usage_rollup.c.cost_usd),
+        "sessions": func.count(rollup.c.session_id.distinct()).filter(rollup.c.turns > 0),
+        "cost_usd": func.sum(rollup.c.cost_usd),
     }
     columns = [
-        (special[name] if name in special else whole_sum(usage_rollup.c[name])).label(name)
+        (special[name] if name in special else whole_sum(rollup.c[name])).label(name)
         for name in (field.name for field in fields(Figures))
     ]
     return (
         select(*columns)
-        .select_from(usage_rollup.join(session))
-        .where(filters.of_sessions(), filters.in_period(usage_rollup.c.slot_ms))
+        .select_from(rollup.join(session))
+        .where(filters.of_sessions(), filters.in_period(rollup.c.slot_ms))
     )
 
 

@@ -31,7 +31,7 @@ def load_exposure(
         .where(opportunity.c.name.in_(names), session.c.started_ms.is_not(None), *conditions)
         .order_by(session.c.started_ms, session.c.native_id)
     )
-    exposure = defaultdict(list)
+    exposure: dict[tuple[str, str | None], list[Exposure]] = defaultdict(list)
     for name, project, *facts in plain_rows(connection, query):
         each = Exposure(*facts)
         exposure[name, None].append(each)

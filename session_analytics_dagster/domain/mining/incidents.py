@@ -3,25 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
 
 from msgspec import Struct
 
+from session_analytics_dagster.domain.dimensions import FindingKind
 from session_analytics_dagster.domain.hashing import fingerprint
 from session_analytics_dagster.domain.mining.timeline import Move, Timeline
-
-Kind = Literal[
-    "recurring_failure",
-    "retry_loop",
-    "edit_loop",
-    "repeated_instruction",
-    "correction",
-    "refusal",
-    "interruption",
-    "cache_expiry",
-    "oversized_result",
-    "repeated_read",
-]
 
 # What a rate is out of, where that is not the calls of the incident's own subject.
 PROMPTS = "(prompts)"
@@ -30,7 +17,7 @@ EDITS = "(edits)"
 
 
 class Incident(Struct, gc=False):
-    kind: Kind
+    kind: FindingKind
     # The turn that shows it.
     move: Move
     subject: str

@@ -27,10 +27,13 @@ def mark_phases(case: Case, rules: PhaseRules, recorded: str | None) -> None:
     for place, move in enumerate(moves):
         if changes and changes[0] <= place <= changes[-1]:
             phase = "build"
-        elif (changes and place > changes[-1]) or move.activity in rules.shipping:
-            phase = "review"
-        elif not changes and (
-            move.activity in rules.checking or (move.skill and re.search(rules.review_skills, move.skill))
+        elif (
+            (changes and place > changes[-1])
+            or move.activity in rules.shipping
+            or (
+                not changes
+                and (move.activity in rules.checking or (move.skill and re.search(rules.review_skills, move.skill)))
+            )
         ):
             phase = "review"
         elif writes_plan[place] or move.activity in rules.planning:

@@ -26,7 +26,7 @@ class ConformanceRule(Struct, frozen=True, forbid_unknown_fields=True):
 
     title: str
     after: str
-    require: tuple[str, ...]
+    require: list[str]
     # An activity, or `end` for the end of the case.
     before: str
 

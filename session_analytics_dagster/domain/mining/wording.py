@@ -1,7 +1,7 @@
 """Puts a finding into words, from `finding_wording.json`."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -74,7 +74,7 @@ class Writer:
 
     def _texts(self, kind: str, subject: str, cause: str) -> Texts:
         sort = "command" if subject.startswith("$") else "tool" if subject else "none"
-        merged = {}
+        merged: dict[str, Any] = {}
         for key in (kind, f"{kind} {sort}", f"{kind} {cause}", f"{kind} {cause} {sort}", f"{kind} {subject}"):
             if texts := self._wording.texts.get(key):
                 merged |= {name: value for name, value in structs.asdict(texts).items() if value is not None}

@@ -28,7 +28,11 @@ def write_csv(batches: Batches, file: TextSink) -> int:
     return rows
 
 
+def text_cell(text: str | None) -> str | None:
+    return f"'{text}" if text and _starts_formula(text) else text
+
+
 def _cells(kind: type, values: Sequence[Any]) -> Iterable[object]:
     if kind is str:
-        return [f"'{text}" if text and _starts_formula(text) else text for text in values]
+        return map(text_cell, values)
     return map(to_iso, values) if kind is datetime else values

@@ -23,7 +23,8 @@ def is_pending(workspace: Workspace) -> bool:
     with workspace.store.read() as connection:
         if connection.scalar(select(mined_session.c.session_id).limit(1)) is None:
             return False
-        return connection.scalar(select(findings_input.c.fingerprint)) != _input_fingerprint(connection)
+        stored: str | None = connection.scalar(select(findings_input.c.fingerprint))
+        return stored != _input_fingerprint(connection)
 
 
 def run(workspace: Workspace) -> FindingsReport:

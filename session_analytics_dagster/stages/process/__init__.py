@@ -50,7 +50,7 @@ def _rules_version(workspace: Workspace) -> str:
 
 
 def _due_sessions(workspace: Workspace) -> Select[int]:
-    """A teammate's session is mined here if they have not done it, but never again just for this installation's rules."""
+    """A teammate's session is mined here if they have not done it, but not again just because our rules differ."""
     is_due = or_(
         mined_session.c.revision.is_distinct_from(session.c.revision),
         mined_session.c.project.is_distinct_from(session.c.project),

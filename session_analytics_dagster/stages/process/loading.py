@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-
 from sqlalchemy import Connection, case, select
 
 from session_analytics_dagster.domain.mining.timeline import Call, Move

@@ -95,7 +95,9 @@ class Miner:
             cost_usd, duration_ms = charge(responses)
             key = (session_id, opening.sequence_num)
             figures = (sum(step.requests for step in steps), duration_ms, cost_usd)
-            rows[process_case].append((*key, opening.at_ms, model, *figures, follows, " ".join(path), pack_steps(steps)))
+            rows[process_case].append(
+                (*key, opening.at_ms, model, *figures, follows, " ".join(path), pack_steps(steps))
+            )
             rows[process_loop] += [(*key, *loop) for loop in rework_loops(steps, self._process.checks)]
             follows = next((activity for activity in self._process.precedence if activity in path), RESPOND)
         rows[process_verdict] += [(session_id, *each) for each in check_rules(cases, self._conformance, self._process)]
