@@ -17,6 +17,7 @@ from session_analytics_dagster.store.search_index import fullest_text, turn_with
 from session_analytics_dagster.store.search_matching import matching_turns, stems_of
 from session_analytics_dagster.store.tables.archive import trace_document
 from session_analytics_dagster.store.tables.sessions import session, turn
+from session_analytics_dagster.store.turns import session_id_of
 
 DEFAULT_LIMIT = 50
 MAX_LIMIT = 500
@@ -75,13 +76,16 @@ def search(store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_L
 
 def _best_turns(connection: Connection, phrases: list[Phrase], filters: Filters, limit: int) -> list[int]:
     matches = matching_turns(connection, phrases)
-    if filters.is_empty:
-        # Looking up each match's turn takes as long as scoring it, so the best scores are tried alone first.
-        shortlist = matches.order_by(matches.selected_columns.score.desc()).limit(limit * _SHORTLIST_FACTOR)
-        best = connection.execute(_ranked(select(shortlist.subquery()), filters)).all()
-        # A turn that was left off could only tie with the last.
-        if len(best) > limit and best[limit - 1].score > best[-1].score:
-            return [row.turn_id for row in best[:limit]]
+    turn_id, score = matches.selected_columns
+    if not filters.is_empty:
+        chosen = select(session.c.id).where(filters.of_active_sessions())
+        matches = matches.where(session_id_of(turn_id).in_(chosen))
+    # Looking up each match's turn takes as long as scoring it, so the best scores are tried alone first.
+    shortlist = matches.order_by(score.desc()).limit(limit * _SHORTLIST_FACTOR)
+    best = connection.execute(_ranked(select(shortlist.subquery()), filters)).all()
+    # A turn that was left off could only tie with the last.
+    if len(best) > limit and best[limit - 1].score > best[-1].score:
+        return [row.turn_id for row in best[:limit]]
     return list(connection.scalars(_ranked(matches, filters).limit(limit)))
 
 
@@ -89,8 +93,7 @@ def _ranked(matches: Select[Any, Any], filters: Filters) -> Select[Any, Any]:
     turn_id, score = matches.selected_columns
     return (
         matches.join(turn, turn.c.id == turn_id)
-        .join(session)
-        .where(turn.c.is_counted, filters.in_period(turn.c.at_ms), filters.of_sessions())
+        .where(turn.c.is_counted, filters.in_period(turn.c.at_ms))
         .order_by(score.desc(), turn.c.at_ms.desc().nulls_last(), turn.c.id)
     )
 

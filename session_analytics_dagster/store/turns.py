@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import astuple
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, literal, select
 
 from session_analytics_dagster.domain.records import ToolCall, Turn, Usage
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, upsert_rows
@@ -46,6 +46,10 @@ class StoredTurn:
 
 def turn_id(session_id: int, sequence_num: int) -> int:
     return session_id << _SEQUENCE_BITS | sequence_num
+
+
+def session_id_of(turn_id: ColumnElement[int]) -> ColumnElement[int]:
+    return turn_id.bitwise_rshift(literal(_SEQUENCE_BITS))
 
 
 def usage_from(values: Sequence[Any]) -> Usage | None:
