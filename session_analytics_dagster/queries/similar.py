@@ -11,6 +11,7 @@ from session_analytics_dagster.domain.errors import PrerequisiteError, UsageErro
 from session_analytics_dagster.domain.vectors import Space, unpack
 from session_analytics_dagster.queries.sessions import SessionRow, get_session, session_row
 from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.graph.inventory import accessed_file
 from session_analytics_dagster.store.tables.labels import session_kpi
 from session_analytics_dagster.store.tables.sessions import session, tool_call, turn
 from session_analytics_dagster.store.tables.similarity import compared_session, session_embedding, session_similarity
@@ -128,7 +129,7 @@ def _kpis(connection: Connection, session_ids: Collection[int]) -> dict[int, Nei
 
 def _shared(connection: Connection, own: SessionRow, others: list[SessionRow]) -> dict[int, Shared]:
     ids = [own.id, *(other.id for other in others)]
-    used = [_used(connection, ids, column) for column in tool_call.c["tool_name", "error_class", "file_path"]]
+    used = [_used(connection, ids, column) for column in (*tool_call.c["tool_name", "error_class"], accessed_file)]
     shared = {}
     for other in others:
         tools, errors, files = (sorted(values[own.id] & values[other.id]) for values in used)

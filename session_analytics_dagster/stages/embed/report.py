@@ -44,7 +44,7 @@ def count_the_rest(store: Store, report: EmbedReport, written_since_ms: int | No
         session_embedding.c.session_id.is_(None),
     )
     with store.read() as connection:
-        report.skipped_existing_models = dict(sorted(connection.execute(models.group_by("model")).tuples()))
+        report.skipped_existing_models = dict(sorted(connection.execute(models.group_by("model")).all()))
         report.unembeddable = connection.execute(textless).scalar_one()
     report.skipped_existing = sum(report.skipped_existing_models.values())
     if len({*report.skipped_existing_models, *([report.model] if report.embedded else [])}) > 1:

@@ -68,7 +68,7 @@ def _names(connection: Connection, sessions: dict[int, Any]) -> dict[str, list[t
 
 def _turns_by_agent(connection: Connection, session_ids: list[int]) -> Iterator[tuple[tuple[int, str], Iterator[Any]]]:
     agent = turn.c["session_id", "agent_id"]
-    query = select(*turn.c[TURN_COLUMNS], *agent).where(
+    query = select(*TURN_COLUMNS, *agent).where(
         turn.c.session_id.in_(session_ids), turn.c.is_counted, turn.c.role != "system"
     )
     return groupby(connection.execute(query.order_by(*agent, *IN_TIME_ORDER)).all(), itemgetter(-2, -1))
@@ -76,7 +76,7 @@ def _turns_by_agent(connection: Connection, session_ids: list[int]) -> Iterator[
 
 def _calls(connection: Connection, session_ids: list[int]) -> dict[int, dict[int, list[list[Any]]]]:
     """By session and turn."""
-    query = select(*tool_call.c["session_id", "sequence_num", *CALL_COLUMNS]).where(
+    query = select(*tool_call.c["session_id", "sequence_num"], *CALL_COLUMNS).where(
         tool_call.c.session_id.in_(session_ids)
     )
     calls: dict[int, dict[int, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))

@@ -8,11 +8,14 @@ from typing import Any
 
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.stages.graph.rows import GraphRows
+from session_analytics_dagster.store.graph.inventory import accessed_file
+from session_analytics_dagster.store.tables.sessions import tool_call, turn
 
-TURN_COLUMNS = ("sequence_num", "role", "slash_command")
+TURN_COLUMNS = turn.c["sequence_num", "role", "slash_command"]
 CALL_COLUMNS = (
-    *("position", "tool_name", "tool_name_raw", "is_error", "error_class"),
-    *("file_path", "language", "access_type", "command_head", "input_hash"),
+    *tool_call.c["position", "tool_name", "tool_name_raw", "is_error", "error_class"],
+    accessed_file,
+    *tool_call.c["language", "access_type", "command_head", "input_hash"],
 )
 # Leaves room to read a file and mend something between a failure and the next try.
 _RETRY_WITHIN_TURNS = 5

@@ -1,12 +1,16 @@
-"""Which sessions and similarity edges the graph and the clusters are made of."""
+"""Which sessions, files and similarity edges the graph and the clusters are made of."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, case, select
 
-from session_analytics_dagster.store.tables.sessions import session
+from session_analytics_dagster.store.tables.sessions import session, tool_call
 from session_analytics_dagster.store.tables.similarity import session_similarity
 
 # As in every report, a fork that only copied another session is not one of its own.
 is_in_graph = session.c.turn_count > 0
+# A search usually names a folder. Only a known language shows that it named a file.
+accessed_file = case(
+    ((tool_call.c.tool_name != "file_search") | tool_call.c.language.is_not(None), tool_call.c.file_path)
+)
 
 
 def edges_in_graph(connection: Connection) -> list[tuple[int, int, float]]:
