@@ -12,6 +12,7 @@ TableName = Literal[
     "benchmark_results",
     "trace_documents",
     "embeddings",
+    "findings",
 ]
 TABLE_NAMES: tuple[TableName, ...] = get_args(TableName)
 Format = Literal["csv", "parquet"]

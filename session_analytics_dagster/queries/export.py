@@ -11,9 +11,11 @@ from sqlalchemy import BigInteger, ColumnElement, Double, Select, Table, cast, f
 from session_analytics_dagster.domain.export_tables import TableName
 from session_analytics_dagster.domain.labels import LABELS
 from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.queries.findings import listed_figures
 from session_analytics_dagster.queries.noise import duration_ms
 from session_analytics_dagster.store.tables.archive import trace_document
 from session_analytics_dagster.store.tables.benchmarks import benchmark_result
+from session_analytics_dagster.store.tables.findings import finding
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, session_kpi
 from session_analytics_dagster.store.tables.sessions import is_request, session, tool_call, turn
 from session_analytics_dagster.store.tables.similarity import session_embedding
@@ -157,6 +159,22 @@ def _embeddings(filters: Filters) -> Query:
     )
 
 
+def _findings(filters: Filters) -> Query:
+    sums = listed_figures(filters).subquery()
+    return (
+        select(
+            *finding.c["id", "kind", "project", "title"],
+            *sums.c["occurrences", "sessions", "developers", "cost_usd"],
+            (cast(sums.c.duration_ms, Double) / 1000).label("duration_seconds"),
+            sums.c.first_ms.label("first_seen_at"),
+            sums.c.last_ms.label("last_seen_at"),
+            *finding.c["trend", "is_routine", "suggestion", "method"],
+        )
+        .join_from(sums, finding, finding.c.id == sums.c.finding_id)
+        .order_by(sums.c.cost_usd.desc().nulls_last(), finding.c.id)
+    )
+
+
 def _of_turns(query: Query, table: Table, filters: Filters) -> Query:
     is_its_turn = (table.c.session_id == turn.c.session_id) & (table.c.sequence_num == turn.c.sequence_num)
     return query.join_from(table, turn, is_its_turn).where(_is_chosen_turn(filters)).order_by(*table.primary_key)
@@ -186,4 +204,5 @@ _QUERIES: dict[TableName, Callable[[Filters], Query]] = {
     "benchmark_results": _benchmark_results,
     "trace_documents": _trace_documents,
     "embeddings": _embeddings,
+    "findings": _findings,
 }

@@ -74,8 +74,7 @@ def list_findings(
 ) -> FindingList:
     min_sessions = load_finding_rules().min_sessions
     with store.read() as connection:
-        query = figures_query(filters).where(incident.c.finding_id.in_(_ids_of(kind)))
-        ranked = rank(connection, query.having(func.count(incident.c.session_id.distinct()) >= min_sessions))
+        ranked = rank(connection, listed_figures(filters, kind))
         shown = ranked[:limit]
         evidence = _costliest_evidence(connection, filters, [row.id for row in shown])
         counts = select(func.count(), func.count(mined_session.c.session_id)).select_from(
@@ -124,6 +123,12 @@ def figures_query(filters: Filters) -> Select[*tuple[Any, ...]]:
         .where(selected(filters))
         .group_by(incident.c.finding_id)
     )
+
+
+def listed_figures(filters: Filters, kind: FindingKind | None = None) -> Select[*tuple[Any, ...]]:
+    """The figures of the findings that enough of the selected sessions share."""
+    query = figures_query(filters).where(incident.c.finding_id.in_(_ids_of(kind)))
+    return query.having(func.count(incident.c.session_id.distinct()) >= load_finding_rules().min_sessions)
 
 
 def rank(connection: Connection, figures: Select[*tuple[Any, ...]]) -> list[Any]:

@@ -23,7 +23,7 @@ from session_analytics_dagster.store.tables.benchmarks import benchmark_result
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, session_kpi
 from session_analytics_dagster.store.tables.similarity import session_embedding
 from tests.support.claude import ClaudeSession
-from tests.support.product import cli, report, save_settings, sync, totals
+from tests.support.product import cli, cli_json, report, save_settings, sync, totals
 
 AWKWARD = '=HYPERLINK("x"), "quoted"\r\nnext line 数据'
 COLUMNS = {
@@ -107,6 +107,18 @@ def test_both_formats_hold_the_same_rows_and_the_reports_figures(store_dsn, hist
     assert [row["tests_passed"] for row in text["benchmark_results"]] == ["0"]
     assert json.loads(text["embeddings"][0]["vector"]) == typed["embeddings"][0]["vector"] == [-0.5, 0.25]
     assert printed("--table", "turns") == text["turns"]
+
+
+def test_findings_have_the_figures_of_their_report(home, store_dsn):
+    for _ in range(6):
+        session = ClaudeSession(home).prompt()
+        for _ in range(3):
+            session.bash("python check.py", "Exit code 127\nbash: python: command not found", is_error=True)
+        session.reply().save()
+    sync()
+    exported = {(row["id"], int(row["occurrences"]), float(row["cost_usd"])) for row in printed("--table", "findings")}
+    assert exported
+    assert exported == {(row["id"], row["occurrences"], row["cost_usd"]) for row in cli_json("findings")["findings"]}
 
 
 def test_filters_choose_the_turns_that_usage_counts(store_dsn, history):

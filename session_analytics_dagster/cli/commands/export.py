@@ -37,7 +37,7 @@ def export(
     from session_analytics_dagster.cli.export_output import print_csv, tell_exported, tell_unread
     from session_analytics_dagster.cli.pipeline import materialize
     from session_analytics_dagster.queries.filters import parse_filters
-    from session_analytics_dagster.stages.catalogue import GATE, is_pending
+    from session_analytics_dagster.stages.catalogue import GATE, stages_to_run
     from session_analytics_dagster.stages.export import export_files
     from session_analytics_dagster.stages.workspace import open_workspace
 
@@ -48,8 +48,9 @@ def export(
     targets = _targets(table, file_format, out)
     with open_workspace({"dsn": db}) as workspace:
         # No transcript is read, but text that the policy now forbids must not get out.
-        if is_pending(workspace, GATE):
-            materialize(workspace, [GATE])
+        needed = (GATE, "process", "findings") if table in ("findings", "all") else (GATE,)
+        if pending := stages_to_run(workspace, needed):
+            materialize(workspace, pending)
         if targets:
             tell_exported(export_files(workspace.store, targets, file_format, filters))
         elif table != "all":
