@@ -24,5 +24,10 @@ def identity_key(*parts: object) -> int:
     return int.from_bytes(digest, signed=True)
 
 
+def directory_digest(directory: str) -> str:
+    """How Gemini CLI names a project."""
+    return sha256(directory.encode("utf-8", "replace")).hexdigest()
+
+
 def fingerprint(value: object) -> str:
     return sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()[:16]

@@ -127,6 +127,8 @@ class Transcript(Struct, array_like=True):
     phase: str | None = None
     # Client-specific facts; never conversation text.
     details: dict[str, object] = field(default_factory=dict)
+    # Stands in for a working directory that the client wrote only as a hash.
+    directory_digest: str | None = None
 
     @property
     def session_key(self) -> str:

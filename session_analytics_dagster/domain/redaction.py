@@ -2,6 +2,8 @@
 
 import re
 
+import msgspec
+
 from session_analytics_dagster.domain.code_blocks import replace_code_blocks
 from session_analytics_dagster.domain.hashing import KeyedHasher
 from session_analytics_dagster.domain.markers import MARKER
@@ -72,6 +74,17 @@ class Redactor:
             return self._tighten_preview(stored_text, to_mode, was_cut=True)
         return self.text(stored_text, to_mode)
 
+    def details(self, document: str, mode: RedactionMode) -> str:
+        """For a session's JSON of client-specific facts. A feature's name says as much as a branch's."""
+        details = msgspec.json.decode(document)
+        if feature_id := details.get("feature_id"):
+            details["feature_id"] = self.label(feature_id, mode)
+        return msgspec.json.encode(details).decode()
+
+    def label(self, name: str | None, mode: RedactionMode) -> str | None:
+        """For the name that a person gave to a piece of work."""
+        return None if mode == "metadata-only" else self._name(name, mode)
+
     def _tighten_preview(self, preview: str, mode: RedactionMode, was_cut: bool) -> str:
         if was_cut and mode == "code":
             # The last word may be the start of a secret, too short for any rule to know.
@@ -80,7 +93,7 @@ class Redactor:
 
     def _restrict(self, turn: Turn, mode: RedactionMode) -> None:
         turn.redaction_mode = mode
-        turn.branch = None if mode == "metadata-only" else self._name(turn.branch, mode)
+        turn.branch = self.label(turn.branch, mode)
         turn.slash_command = self._name(turn.slash_command, mode)
         if mode != "none":
             for call in turn.calls:

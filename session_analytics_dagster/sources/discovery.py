@@ -1,14 +1,17 @@
 """Finds the transcripts on this machine, and tells whether one has changed without opening it."""
 
 import os
+import re
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from session_analytics_dagster.domain.hashing import KeyedHasher
-from session_analytics_dagster.sources.reader import reader_for
+from session_analytics_dagster.sources.reader import Found, reader_for
+
+_HEAD_BYTES = 2**16
 
 
 class SourceFile(Struct, array_like=True, gc=False):
@@ -25,21 +28,48 @@ def roots_of(copilot: str, configured: Mapping[str, Sequence[str]]) -> list[Path
     return list({os.path.realpath(root): root.absolute() for root in reversed(roots)}.values())[::-1]
 
 
+def folders_named_by(variable: str) -> list[Path]:
+    """A client's own setting, in which commas separate several folders."""
+    names = (name.strip() for name in os.environ.get(variable, "").split(","))
+    return [Path(os.path.expanduser(name)) for name in names if name]
+
+
 def discover(copilot: str, roots: Sequence[Path], hasher: KeyedHasher) -> list[SourceFile]:
-    reader = reader_for(copilot)
+    return describe(copilot, (found for root in roots for found in reader_for(copilot).find(root)), hasher)
+
+
+def describe(copilot: str, candidates: Iterable[Found], hasher: KeyedHasher) -> list[SourceFile]:
+    """Leaves out what is not a file, and names each file once."""
+    version = reader_for(copilot).VERSION
     files = {}
-    for root in roots:
-        for path, group in reader.find(root):
-            try:
-                status = os.stat(path)
-            except OSError:
-                continue
-            if stat.S_ISREG(status.st_mode):
-                # The change time shows a rewrite that kept the size and the modification time.
-                signature = f"{reader.VERSION}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-                path_hash = hasher(os.fsencode(f"{copilot}:{path}"))
-                files[path] = SourceFile(copilot, path, group, status.st_size, signature, path_hash)
+    for path, group, companion in candidates:
+        if path not in files and (state := _state_of(path)):
+            signature = f"{version}:{state[1]}" + (f":{_state_of(companion)}" if companion else "")
+            path_hash = hasher(os.fsencode(f"{copilot}:{path}"))
+            files[path] = SourceFile(copilot, path, group, state[0], signature, path_hash)
     return list(files.values())
+
+
+def rightful_claim(claims: list[SourceFile]) -> SourceFile:
+    """Of several readers' claims to one file, the one whose mark comes first in it."""
+    try:
+        with open(claims[0].path, "rb") as stream:
+            head = stream.read(_HEAD_BYTES)
+    except OSError:
+        return claims[0]
+    marks = [re.search(reader_for(claim.copilot).MARK, head) for claim in claims]
+    places = [mark.start() if mark else len(head) for mark in marks]
+    return claims[places.index(min(places))]
+
+
+def _state_of(path: str) -> tuple[int, str] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    # The change time shows a rewrite that kept the size and the modification time.
+    state = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return (status.st_size, state) if stat.S_ISREG(status.st_mode) else None
 
 
 def files_under(root: Path, suffixes: tuple[str, ...]) -> Iterator[str]:

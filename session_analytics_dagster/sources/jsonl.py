@@ -33,7 +33,7 @@ class JsonLines(Generic[T]):
 
         An odd field is reported only in a record that `matters`; clients add record types freely.
         """
-        self._decode = msgspec.json.Decoder(shape, strict=False).decode
+        self.decode = msgspec.json.Decoder(shape, strict=False).decode
         self._top_level_key = top_level_key
         self._matters = matters
 
@@ -42,7 +42,7 @@ class JsonLines(Generic[T]):
             yield from self.read_stream(stream, skips)
 
     def read_stream(self, stream: IO[bytes], skips: Skips) -> Iterator[T]:
-        decode = self._decode
+        decode = self.decode
         for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
             if len(line) > MAX_LINE_BYTES:
                 while line and not line.endswith(b"\n"):
@@ -101,7 +101,7 @@ class JsonLines(Generic[T]):
             while len(dropped) < _MAX_DROPPED_FIELDS:
                 try:
                     # Encoding replaces lone surrogates, which no database accepts.
-                    return self._decode(json.dumps(found, ensure_ascii=False).encode("utf-8", "replace")), dropped
+                    return self.decode(json.dumps(found, ensure_ascii=False).encode("utf-8", "replace")), dropped
                 except msgspec.ValidationError as error:
                     path = _ERROR_PATH.findall(str(error))[0]
                     _delete_at(found, path)

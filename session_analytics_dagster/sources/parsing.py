@@ -3,6 +3,7 @@
 Worker processes import this module, so it must stay clear of the store and of Dagster.
 """
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from msgspec import Struct
 
 from session_analytics_dagster.config.text_rules import load_digester, load_redactor
 from session_analytics_dagster.domain.choices import Choice, mode_to_write, prevailing_choice
-from session_analytics_dagster.domain.hashing import KeyedHasher
+from session_analytics_dagster.domain.hashing import KeyedHasher, directory_digest
 from session_analytics_dagster.domain.policy import PrivacyPolicy, Workplace
 from session_analytics_dagster.domain.records import RedactionMode, Transcript
 from session_analytics_dagster.domain.storable import storable
@@ -78,6 +79,11 @@ class Parser:
 
     def _redacted(self, transcript: Transcript) -> RedactedTranscript:
         policy = self._rules.policy
+        if transcript.directory_digest:
+            ruled = (os.path.normpath(folder) for folder in policy.projects)
+            transcript.directories[:0] = [
+                each for each in ruled if directory_digest(each) == transcript.directory_digest
+            ]
         workplaces = [self._inspect(directory) for directory in transcript.directories]
         if policy.verdict(workplaces).opted_out_by:
             return RedactedTranscript(Transcript(transcript.copilot, transcript.native_id), workplaces, "metadata-only")

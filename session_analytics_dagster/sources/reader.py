@@ -11,7 +11,7 @@ from session_analytics_dagster.domain.records import Transcript
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.tool_digest import ToolDigester
 
-_READER_MODULES = {"claude-code": "claude_code"}
+_READER_MODULES = {"claude-code": "claude_code", "codex": "codex", "gemini": "gemini", "pi": "pi", "aider": "aider"}
 COPILOTS = tuple(_READER_MODULES)
 _LISTED_SKIPS = 20
 
@@ -20,6 +20,8 @@ class Found(NamedTuple):
     path: str
     # Files of one group are stored in one transaction, so that a session arrives whole.
     group: str
+    # Another file that the reader consults, so that a change to it has this one read again.
+    companion: str | None = None
 
 
 @dataclass
@@ -36,10 +38,12 @@ class Skips:
 
 
 class Reader(Protocol):
-    """A module with these four names."""
+    """A module with these five names."""
 
     # Raising it makes every file of this client be read again.
     VERSION: int
+    # A pattern for the first bytes of its files. It settles whose a file is when several readers find it.
+    MARK: bytes
 
     def default_roots(self) -> list[Path]: ...
 

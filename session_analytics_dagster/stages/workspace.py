@@ -18,6 +18,7 @@ from session_analytics_dagster.store.database import Store, open_store
 
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.redaction import Redactor
+    from session_analytics_dagster.sources.reader import Found
     from session_analytics_dagster.stages.ingest.writing import HeadStart
     from session_analytics_dagster.stages.judge.planning import Scope
 
@@ -38,6 +39,8 @@ class Workspace:
     head_start: "HeadStart | None" = None
     # What `analyze` asks the judge for.
     judge_scope: "Scope | None" = None
+    # What the search for Aider's histories found, so that one command searches once.
+    searched_files: "list[Found] | None" = None
     # What each stage reported in this process, by asset name.
     reports: dict[str, Any] = field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,46 @@ def test_real_history_is_exact_and_outlives_its_files(test_data, home, store_dsn
     shutil.rmtree(home / ".claude")
     sync(full=True)
     assert vars(totals()) == first
+
+
+@pytest.mark.parametrize("client", ["codex", "gemini-cli", "pi"])
+def test_recorded_client_equals_its_server_log(client, test_data, home):
+    shutil.copytree(test_data / "recorded" / client, home, dirs_exist_ok=True)
+    home.chmod(0o700)
+    expected = json.loads((home / "expected.json").read_text())["totals"]
+    found, tokens = totals(), expected["in_transcript"]
+    assert (found.requests, found.input_tokens, found.output_tokens, found.cache_read_tokens) == (
+        tokens["responses"],
+        tokens["input"],
+        tokens["output"],
+        tokens["cache_read"],
+    )
+    assert found.cache_write_tokens == tokens["cache_write_5m"] + tokens["cache_write_1h"]
+    assert (found.sessions, found.prompts) == (expected["sessions"], expected["human_prompts"])
+    assert found.tool_calls == expected.get("unwrapped_tool_calls", expected["tool_calls"])
+    assert (found.tool_errors, found.unpriced_requests) == (expected["tool_errors"], 0)
+    assert rows("SELECT count(*) FROM subagent") == [(expected["subagents"],)]
+    # Codex's log also shows which model really served the compaction after a switch.
+    by_model = expected["billed" if client == "codex" else "in_transcript"]["by_model"]
+    assert {row.key: row.output_tokens for row in report("model").rows if row.requests} == {
+        model: figures["output"] for model, figures in by_model.items()
+    }
+
+
+def test_recorded_aider_has_every_chat_and_prompt(test_data, home):
+    shutil.copytree(test_data / "recorded/aider/shop", home / "shop")
+    expected = json.loads((test_data / "recorded/aider/expected.json").read_text())["totals"]
+    found = totals()
+    assert (found.sessions, found.prompts) == (expected["sessions"], expected["human_prompts"])
+    assert (found.requests, found.approximate_requests, found.tool_calls) == (4, 4, expected["tool_calls"])
+    assert rows("SELECT count(*) FROM copilot_turn WHERE kind = 'api_error'") == [(expected["api_errors"],)]
+
+
+def test_every_public_home_is_read_with_no_file_refused(test_data, home):
+    for source in sorted(test_data.glob("public/*/home")):
+        shutil.copytree(source, home, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for folder in (home, *filter(Path.is_dir, home.rglob("*"))):
+            folder.chmod(0o700)
+    sync()
+    assert {row.key for row in report("copilot").rows} == set(COPILOTS)
+    assert rows("SELECT path FROM source_file WHERE skipped_count > 0 AND copilot != 'claude-code'") == []

@@ -35,6 +35,8 @@ def ingest(
     from session_analytics_dagster.sources.reader import COPILOTS
     from session_analytics_dagster.stages.catalogue import CATCH_UP
     from session_analytics_dagster.stages.ingest import idle_report
+    from session_analytics_dagster.stages.ingest.people import register_developer
+    from session_analytics_dagster.stages.ingest.searching import search_again
     from session_analytics_dagster.stages.workspace import open_workspace
 
     only = parse_copilots(copilots)
@@ -42,6 +44,8 @@ def ingest(
     sources = {f"sources.{copilot}": folders or None for copilot in only or COPILOTS}
     with open_workspace({"dsn": db, "developer_id": developer_id, **sources}) as workspace:
         workspace.redact_flag, workspace.only_copilots = redact, only
+        search_again(workspace)
+        register_developer(workspace)
         if full:
             materialize(workspace, CATCH_UP, {"ingest": {"full": True}})
         else:

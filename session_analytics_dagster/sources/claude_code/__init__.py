@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from session_analytics_dagster.domain.records import Transcript
-from session_analytics_dagster.sources.discovery import files_under
+from session_analytics_dagster.sources.discovery import files_under, folders_named_by
 from session_analytics_dagster.sources.reader import Found, Skips
 
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.tool_digest import ToolDigester
 
 VERSION = 1
+MARK = rb'"parentUuid":|"type":\s*"(?:summary|file-history-snapshot|queue-operation)"'
 _SUBAGENTS = f"{os.sep}subagents{os.sep}"
 
 
 def default_roots() -> list[Path]:
-    named = [name.strip() for name in os.environ.get("CLAUDE_CONFIG_DIR", "").split(",") if name.strip()]
     config_home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    folders = [Path(name).expanduser() for name in named] or [Path.home() / ".claude", config_home / "claude"]
+    folders = folders_named_by("CLAUDE_CONFIG_DIR") or [Path.home() / ".claude", config_home / "claude"]
     return [folder / "projects" for folder in folders]
 
 

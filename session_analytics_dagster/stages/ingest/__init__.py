@@ -1,13 +1,14 @@
 """`ingest`: new and changed transcripts, redacted in memory, merged into the store."""
 
 from session_analytics_dagster.stages.ingest.naming import name_projects, needs_naming
+from session_analytics_dagster.stages.ingest.people import heartbeat_changes, register_developer, store_heartbeats
 from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.ingest.report import IngestReport
 from session_analytics_dagster.stages.workspace import Workspace
 
 
 def is_pending(workspace: Workspace) -> bool:
-    return bool(plan_files(workspace).pending) or needs_naming(workspace)
+    return bool(plan_files(workspace).pending) or needs_naming(workspace) or bool(heartbeat_changes(workspace))
 
 
 def run(workspace: Workspace, *, full: bool = False) -> IngestReport:
@@ -17,7 +18,17 @@ def run(workspace: Workspace, *, full: bool = False) -> IngestReport:
 
     plan = plan_files(workspace, full=full)
     report = IngestReport(files_found=plan.found, files_unchanged=plan.found - len(plan.pending))
+    register_developer(workspace)
     ingest_files(workspace, plan.pending, report, rewrite=full)
+    if any(source.copilot in ("pi", "aider") for source in plan.pending):
+        # A Pi session can lead to a project's worker outcomes, and Aider's search rests once its finds are stored.
+        workspace.head_start = None
+        planned = {source.path_hash for source in plan.pending}
+        later = [source for source in plan_files(workspace).pending if source.path_hash not in planned]
+        report.files_found += len(later)
+        ingest_files(workspace, later, report, rewrite=full)
+    heartbeats = store_heartbeats(workspace)
+    report.heartbeats_ingested, report.heartbeats_skipped = len(heartbeats.newer), heartbeats.skipped
     if needs_naming(workspace):
         name_projects(workspace)
     return report
@@ -25,4 +36,6 @@ def run(workspace: Workspace, *, full: bool = False) -> IngestReport:
 
 def idle_report(workspace: Workspace) -> IngestReport:
     found = plan_files(workspace).found
-    return IngestReport(files_found=found, files_unchanged=found)
+    return IngestReport(
+        files_found=found, files_unchanged=found, heartbeats_skipped=heartbeat_changes(workspace).skipped
+    )

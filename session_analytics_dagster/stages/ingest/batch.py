@@ -21,6 +21,7 @@ from session_analytics_dagster.store.session_rows import create_sessions, load_s
 from session_analytics_dagster.store.state import set_state
 from session_analytics_dagster.store.tables.sessions import session
 from session_analytics_dagster.store.turns import load_turns, save_turns
+from session_analytics_dagster.store.workers import settle_workers
 
 
 @dataclass
@@ -99,6 +100,8 @@ def store_sessions(
     if workplaces:
         set_state(connection, installation_id, NAMED_WITH, None)
     _save_drafts(connection, installation_id, list(drafts.values()), report)
+    if any(key.startswith("pi:") for key in drafts):
+        refresh_sessions(connection, settle_workers(connection))
     return {key: draft.session_id for key, draft in drafts.items()}
 
 

@@ -109,7 +109,7 @@ class SessionDraft:
         facts["phase"] = transcript.phase or facts["phase"]
         if transcript.details:
             details = msgspec.json.decode(facts["details"] or "{}") | transcript.details
-            facts["details"] = msgspec.json.encode(details).decode()
+            facts["details"] = self._redactor.details(msgspec.json.encode(details).decode(), self._mode)
 
     def _set_title(self, title: str, mode: RedactionMode, is_given: bool) -> None:
         self.facts.update(title=title, title_mode=mode, is_title_given=is_given)
@@ -130,7 +130,7 @@ class SessionDraft:
 def _substance(turn: Turn) -> tuple[object, ...]:
     """What a turn says apart from its redacted text, whose markers and hashes differ by mode and installation."""
     calls = [(call.call_id, call.output_length, call.is_error) for call in turn.calls]
-    marks = (turn.is_copy, turn.is_interrupted, turn.follows_compaction)
+    marks = (turn.kind, turn.is_copy, turn.is_interrupted, turn.follows_compaction)
     return (turn.at_ms, turn.agent_id, turn.content_length, turn.usage, marks, calls)
 
 

@@ -73,7 +73,6 @@ def _store_files(
     report: IngestReport,
     rewrite: bool,
 ) -> None:
-    ingested: set[int] = set()
     opted_out: dict[str, str | None] = {}
     for files in _batches(results):
         with workspace.store.write() as connection:
@@ -81,13 +80,13 @@ def _store_files(
             admitted = _admit(workspace, connection, files, arrivals, opted_out)
             session_ids = store_sessions(workspace, connection, list(arrivals.values()), rules, report, rewrite=rewrite)
             record_files(connection, workspace.store.installation_id, [_read_file(f, session_ids) for f in admitted])
-        ingested.update(session_ids.values())
+        report.session_ids.update(session_ids.values())
         report.files_read += len(files)
         report.bytes_read += sum(file.source.size for file in files)
         report.records_skipped += sum(file.skips.count for file in admitted)
         workspace.progress("Reading transcripts", report.bytes_read, total_bytes)
-    report.sessions_ingested = len(ingested)
-    report.sessions_opted_out = len(opted_out)
+    report.sessions_ingested = len(report.session_ids)
+    report.sessions_opted_out += len(opted_out)
     for project in filter(None, opted_out.values()):
         report.per_project_opt_out[project] = report.per_project_opt_out.get(project, 0) + 1
 

@@ -72,6 +72,9 @@ def _scrub(workspace: Workspace, connection: Connection, modes: dict[int, Redact
             title, title_mode = title_from(prompt.content_preview), prompt.redaction_mode
         titles.append((title, title_mode, strictest(session_mode, mode), session_id))
     update_rows(connection, session, ("title", "title_mode", "redaction_mode"), titles)
+    described = select(*session.c["id", "details"]).where(session.c.id.in_(modes), session.c.details.is_not(None))
+    details = [(redactor.details(row.details, modes[row.id]), row.id) for row in connection.execute(described)]
+    update_rows(connection, session, ("details",), details)
     drop_derived(connection, workspace.store.installation_id, modes)
     refresh_sessions(connection, modes)
 

@@ -1,0 +1,62 @@
+"""Splits a history into what the person, the model and Aider itself wrote.
+
+Aider ends each line of a prompt, and the last line of its own messages, with two spaces. That is all that tells
+a prompt from a heading in a reply, and the rest of a message from a reply.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+CHAT_START = "# aider chat started at "
+_PROMPT = "#### "
+_END = "  "
+# Aider fences code with these when a file holds backticks. Redaction knows only Markdown's fences.
+_OTHER_FENCES = frozenset(
+    f"<{slash}{name}>" for name in ("source", "code", "pre", "codeblock", "sourcecode") for slash in ("", "/")
+)
+_LONG_FENCE = "`" * 8
+
+Speaker = Literal["start", "person", "model", "client"]
+
+
+class Block(NamedTuple):
+    speaker: Speaker
+    text: str
+
+
+def split_blocks(history: str) -> Iterator[Block]:
+    speaker: Speaker = "client"
+    lines: list[str] = []
+    for line_speaker, text in _lines(history):
+        if line_speaker != speaker or speaker in ("client", "start"):
+            if joined := "\n".join(lines).strip():
+                yield Block(speaker, joined)
+            speaker, lines = line_speaker, []
+        lines.append(text)
+    if joined := "\n".join(lines).strip():
+        yield Block(speaker, joined)
+
+
+def _lines(history: str) -> Iterator[tuple[Speaker, str]]:
+    *lines, unfinished = history.split("\n")
+    if unfinished.endswith(_END) or unfinished.startswith("> Tokens: "):
+        lines.append(unfinished)
+    # An editor may have trimmed the spaces. Then a message is taken to end at the next empty line.
+    is_trimmed = False
+    is_in_message = False
+    for line in lines:
+        if line.startswith(CHAT_START):
+            is_in_message = False
+            yield "start", line.removeprefix(CHAT_START)
+        elif line.startswith("> ") or line == ">":
+            if line.startswith("> Aider v"):
+                is_trimmed = not line.endswith(_END)
+            is_in_message = not line.endswith(_END)
+            yield "client", line[2:]
+        elif (line.startswith(_PROMPT) or line == "####") and (is_trimmed or line.endswith(_END)):
+            is_in_message = False
+            yield "person", line[len(_PROMPT) :].rstrip()
+        elif is_in_message:
+            is_in_message = bool(line) if is_trimmed else not line.endswith(_END)
+        else:
+            yield "model", _LONG_FENCE if line in _OTHER_FENCES else line
