@@ -1,0 +1,1 @@
+"""Reads the ledgers that an auto-build driver keeps, one folder for each run."""
