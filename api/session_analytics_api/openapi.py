@@ -45,5 +45,8 @@ def _response(description: str, schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_encoded(schema: dict[str, Any]) -> dict[str, Any]:
-    """A field with a default may be left out when decoding, but an answer always has it."""
-    return schema | {"required": list(schema["properties"])} if "properties" in schema else schema
+    """A field with a default may be left out when decoding, but an answer always has it, unless that is UNSET."""
+    if "properties" not in schema:
+        return schema
+    required = [name for name, own in schema["properties"].items() if name in schema["required"] or "default" in own]
+    return schema | {"required": required}

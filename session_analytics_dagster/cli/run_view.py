@@ -13,7 +13,7 @@ def print_runs(listing: BuildRuns) -> None:
         tell(one_line(f"Skipped {skipped.ledger}: {skipped.reason}."))
     summary = listing.summary
     if not summary.total:
-        tell(f"No runs in {one_line(listing.root.path)}. Set CCT_SA_AUTO_BUILD_ROOT to the folder that holds auto-build/.")
+        tell(f"No runs in {one_line(listing.root.path)}. Set CCT_SA_AUTO_BUILD_ROOT to the folder above auto-build.")
         return
     table = new_table(("Key", "Feature", "Started", "Status", "Verdict"), ("Phases", "Time", "Cost"))
     for run in listing.runs:
@@ -81,9 +81,9 @@ def _facts(run: BuildRun) -> dict[str, str | None]:
         "Started": local_time(run.started_at),
         "Time": f"{duration(run.elapsed_sec)}, cap {duration(run.caps.wall_clock_sec)}",
         "Cost": f"{dollars(cost.metered_usd)}{estimate}, cap {dollars(run.caps.cost_usd)}",
-        "Verifiers": results and f"{results.green} of {results.total} green" + (f"; red: {red}" if red else ""),
+        "Verifiers": f"{results.green} of {results.total} green{red and '; red: ' + red}" if results else None,
         "Pull request": run.pr.url or (f"#{run.pr.number}" if run.pr.number else None),
-        "Verdict": verdict and verdict.verdict + (f": {verdict.note}" if verdict.note else ""),
+        "Verdict": ": ".join(filter(None, (verdict.verdict, verdict.note))) if verdict else None,
     }
 
 

@@ -58,7 +58,8 @@ def print_alerts(report: AlertReport) -> None:
     out.print(
         f"Budgets: {', '.join(budgets) or 'none set'}.\n"
         f"Runaway: over {limits.max_turns_recent:,} turns or {dollars(limits.max_cost_recent_usd)} in "
-        f"{limits.recent_minutes} minutes, or over {limits.max_error_share:.0%} of {limits.recent_turns} turns failing.\n"
+        f"{limits.recent_minutes} minutes, "
+        f"or over {limits.max_error_share:.0%} of {limits.recent_turns} turns failing.\n"
         f"Auto-build: {counted(runs.live_runs, 'run')} under way"
         f"{'.' if runs.evaluated else ', but some ledgers could not be read; see `runs list`.'}",
         style="dim",

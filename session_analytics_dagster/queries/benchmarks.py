@@ -78,7 +78,9 @@ def attempts_within(filters: Filters) -> ColumnElement[bool]:
 
 def _by_result(connection: Connection, filters: Filters) -> list[AttemptsWithResult]:
     keys = benchmark_result.c["result", "session_ref"]
-    per_session = select(*keys, func.count().label("attempts")).where(attempts_within(filters)).group_by(*keys).subquery()
+    per_session = (
+        select(*keys, func.count().label("attempts")).where(attempts_within(filters)).group_by(*keys).subquery()
+    )
     query = (
         select(
             per_session.c.result,

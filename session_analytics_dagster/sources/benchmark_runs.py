@@ -83,4 +83,4 @@ def read_score(folder: str) -> dict[str, Any]:
     except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
         raise ValueError(f"is rejected: {str(error)[:200]}") from None
     values = {name: storable(value) if isinstance(value, str) else value for name, value in asdict(score).items()}
-    return asdict(values.pop("scores") or _Checks()) | asdict(values.pop("derived") or _Derived()) | values
+    return values | asdict(score.scores or _Checks()) | asdict(score.derived or _Derived())

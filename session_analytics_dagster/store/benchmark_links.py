@@ -59,7 +59,7 @@ def save_scan(connection: Connection, installation_id: str, scan: Scan) -> None:
 def linkable_sessions(connection: Connection) -> dict[str, int]:
     """Our id by the client's."""
     query = select(session.c.native_id, session.c.id).where(session.c.copilot == LINKED_COPILOT)
-    return {native_id: own_id for native_id, own_id in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def link_sessions(connection: Connection, run_dirs: dict[int, str]) -> None:

@@ -32,5 +32,10 @@ def correlate(
     print_json({name: value for name, value in asdict(report).items() if isinstance(value, int)})
     for problem in report.problems:
         tell(one_line(problem))
-    if unlisted := report.scores_missing + report.skipped_run_records + report.unreadable_folders - len(report.problems):
+    if (
+        unlisted := report.scores_missing
+        + report.skipped_run_records
+        + report.unreadable_folders
+        - len(report.problems)
+    ):
         tell(f"And {unlisted:,} more.")

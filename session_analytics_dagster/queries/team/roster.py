@@ -88,7 +88,7 @@ def read_roster(connection: Connection, aliases: dict[str, str], now_ms: int, ac
 
 def _members(connection: Connection, spends: list[Spend], aliases: dict[str, str], active_ms: int) -> list[TeamMember]:
     last_turns = select(session.c.developer_id, func.max(session.c.ended_ms)).group_by(session.c.developer_id)
-    last_turn_ms = {own: at_ms for own, at_ms in connection.execute(last_turns)}
+    last_turn_ms = dict(connection.execute(last_turns).all())
     oldest_first = select(local_heartbeat).order_by(*local_heartbeat.c["last_heartbeat_ms", "project_path"])
     beats = {row.developer_id: row for row in connection.execute(oldest_first)}
     people = defaultdict(list)

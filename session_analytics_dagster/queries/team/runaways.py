@@ -63,8 +63,12 @@ def runaway_alerts(connection: Connection, limits: RunawaySettings, now_ms: int)
             yield from _error_alert(name, subject, sum(failures), len(failures), limits)
 
 
-def _error_alert(name: str, subject: RunawaySession, errors: int, turns: int, limits: RunawaySettings) -> Iterator[Alert]:
+def _error_alert(
+    name: str, subject: RunawaySession, errors: int, turns: int, limits: RunawaySettings
+) -> Iterator[Alert]:
     if turns >= limits.min_turns_for_error_share and errors / turns > limits.max_error_share:
-        message = f"{name} had a tool fail in {errors} of its last {turns} turns; the limit is {limits.max_error_share:.0%}."
+        message = (
+            f"{name} had a tool fail in {errors} of its last {turns} turns; the limit is {limits.max_error_share:.0%}."
+        )
         figures = RunawayErrorFigures(errors, turns, round(errors / turns, 2), limits.max_error_share)
         yield RunawayErrorsAlert("breach", "session", message, subject, figures)

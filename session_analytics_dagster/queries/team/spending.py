@@ -61,7 +61,7 @@ def spending(connection: Connection, now_ms: int) -> list[Spend]:
             *map(whole_sum, parts.c["turns", "requests", "unpriced_requests"]),
             func.sum(parts.c.cost_usd),
         ).group_by(*parts.c["developer_id", "project"])
-        spends += [Spend(window, *row) for row in connection.execute(query)]
+        spends += [Spend._make((window, *row)) for row in connection.execute(query)]
     return spends
 
 
@@ -94,7 +94,7 @@ def _total(spends: list[Spend]) -> WindowFigures:
 def _parts(start_ms: int, end_ms: int, has_undated_turns: ColumnElement[bool]) -> CompoundSelect[Any]:
     """Each turn of the window is in one row, taken from the coarsest table that is exact for it.
 
-    That is the session when all of it is inside, else the rollup, and the turns only in the slot where the window starts.
+    That is the session when all of it is inside, else the rollup, and the turns only in the first slot.
     """
     whose = session.c["id", "developer_id", "project", "project_path"]
     overlaps = and_(session.c.ended_ms >= start_ms, session.c.started_ms < end_ms)

@@ -96,7 +96,9 @@ class RunHistory:
 def read_history(ledger: Ledger) -> RunHistory:
     escalations = ledger.state.items("escalations") or []
     decisions = read_events(ledger, POLICY_EVENTS)
-    return RunHistory(_disposition(ledger, escalations), _phases(ledger), _verifiers(ledger), decisions, len(escalations))
+    return RunHistory(
+        _disposition(ledger, escalations), _phases(ledger), _verifiers(ledger), decisions, len(escalations)
+    )
 
 
 def read_events(ledger: Ledger, only: frozenset[str] | None = None) -> list[LedgerEvent]:
