@@ -1,10 +1,15 @@
 """The archive keeps whole redacted text only where a project opted in, and only for as long as it does."""
 
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
+
+import pytest
 
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.search import search
+from session_analytics_dagster.sources.reader import COPILOTS
 from session_analytics_dagster.stages import archive, ingest, redaction
 from session_analytics_dagster.stages.workspace import open_workspace
 from session_analytics_dagster.store.tables.labels import heuristic_label, session_analysis
@@ -193,3 +198,19 @@ def test_doctor_says_what_is_kept_and_its_example_turns_the_archive_on(home):
     with open(path, "w") as settings:
         settings.write(example)
     assert sync()["archive"].turns_archived == 2
+
+
+@pytest.mark.parametrize("homes", ["public/*/home", "recorded/*"])
+def test_every_clients_turns_are_archived_whole(homes, test_data, home):
+    for source in sorted(test_data.glob(homes)):
+        shutil.copytree(source, home, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for folder in (home, *filter(Path.is_dir, home.rglob("*"))):
+            folder.chmod(0o700)
+    save_settings(projects={"all": {"trace_archive": True}}, project_ids=[{"match": "/", "id": "all"}])
+    report = sync()["archive"]
+    assert (report.sessions_deferred, report.turns_without_source) == (0, 0)
+    archived = rows(
+        "SELECT s.copilot, d.content_length = t.content_length FROM trace_document d "
+        "JOIN copilot_turn t USING (session_id, sequence_num) JOIN copilot_session s ON s.id = d.session_id"
+    )
+    assert set(archived) == {(copilot, True) for copilot in COPILOTS}
