@@ -1,8 +1,8 @@
 """Findings for a terminal."""
 
+import textwrap
+
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Column, Table
 from rich.text import Text
 
 from session_analytics_dagster.cli.output import one_line
@@ -74,7 +74,7 @@ def figures_line(finding: Finding) -> str:
 
 
 def print_advice(screen: Console, finding: Finding, indent: int = 0) -> None:
-    screen.print(Padding.indent(Text(one_line(finding.suggestion)), indent))
+    _print_wrapped(screen, finding.suggestion, " " * indent)
     if finding.paste:
         screen.print(f"{'':{indent}}For {finding.paste_into}:", style="dim")
         # The terminal wraps it, so that it copies as one line.
@@ -82,8 +82,10 @@ def print_advice(screen: Console, finding: Finding, indent: int = 0) -> None:
 
 
 def _print_heading(screen: Console, rank: int, finding: Finding) -> None:
-    title = Text(one_line(finding.title), style="bold")
-    heading = Table.grid(Column(width=_INDENT), Column(overflow="fold"))
-    heading.add_row(f"{rank}.", title)
-    heading.add_row("", Text(figures_line(finding), style="cyan"))
-    screen.print(heading)
+    _print_wrapped(screen, finding.title, f"{rank}.".ljust(_INDENT), "bold")
+    _print_wrapped(screen, figures_line(finding), " " * _INDENT, "cyan")
+
+
+def _print_wrapped(screen: Console, text: str, margin: str, style: str = "") -> None:
+    wrapper = textwrap.TextWrapper(screen.width, margin, " " * len(margin), break_on_hyphens=False)
+    screen.print(wrapper.fill(one_line(text)), style=style, soft_wrap=True)

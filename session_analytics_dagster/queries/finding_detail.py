@@ -1,19 +1,21 @@
 """One finding with its evidence and course, and whether it changed after a date."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, func, select, true
 
 from session_analytics_dagster.config.mining_rules import load_finding_rules
 from session_analytics_dagster.domain.clock import to_datetime, to_iso, to_ms
 from session_analytics_dagster.domain.errors import NotFoundError, UsageError
-from session_analytics_dagster.domain.mining.comparison import RateChange, Sample, compare_rates
+from session_analytics_dagster.domain.mining.comparison import Cohort, RateChange, Tally, compare_rates
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters, parse_day
 from session_analytics_dagster.queries.findings import (
+    COSTLIEST_FIRST,
     Evidence,
     Finding,
     fields_of,
@@ -26,6 +28,8 @@ from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.exposure import load_exposure
 from session_analytics_dagster.store.tables.findings import incident, instruction_edit
 from session_analytics_dagster.store.tables.sessions import session
+
+K = TypeVar("K")
 
 _EXAMPLES = 10
 _OFFERED_EDITS = 20
@@ -95,7 +99,7 @@ def finding_detail(store: Store, reference: str, filters: Filters, *, evidence_l
             evidence=_occurrences(connection, stored.id, filters, evidence_limit),
             examples=_examples(connection, stored.id, filters),
             opportunity=stored.opportunity_label,
-            weeks=_weeks(_samples(connection, stored, filters), filters),
+            weeks=_weeks(connection, stored, filters),
             instruction_edits=_instruction_edits(connection, stored.project),
         )
 
@@ -105,9 +109,8 @@ def compare_finding(store: Store, reference: str, at: str, filters: Filters) -> 
     at_ms = _parse_moment(at, filters)
     with store.read() as connection:
         stored = get_finding(connection, reference)
-        samples = _samples(connection, stored, filters)
-    before = [sample for started_ms, sample in samples if started_ms < at_ms]
-    after = [sample for started_ms, sample in samples if started_ms >= at_ms]
+        sides = _tallies(connection, stored, filters, lambda started_ms: started_ms >= at_ms)
+    before, after = (sides.get(is_after, Cohort({}).tally({})) for is_after in (False, True))
     change = compare_rates(before, after, load_finding_rules().comparison)
     return Comparison(
         **vars(change), id=stored.id, title=stored.title, at=to_iso(at_ms) or "", opportunity=stored.opportunity_label
@@ -124,22 +127,24 @@ def _parse_moment(text: str, filters: Filters) -> int:
         raise UsageError(f"at {text[:40]!r} is not a time. Write it as 2026-10-31 or 2026-10-31T14:30.") from None
 
 
-def _samples(connection: Connection, stored: Any, filters: Filters) -> list[tuple[int, Sample]]:
-    """Each session that had the opportunity, with its start."""
+def _tallies(connection: Connection, stored: Any, filters: Filters, group_of: Callable[[int], K]) -> dict[K, Tally]:
+    """Over the sessions that had the opportunity, grouped by their start, oldest first."""
     hits = Counter(connection.scalars(select(incident.c.session_id).where(incident.c.finding_id == stored.id)))
     conditions = (filters.of_sessions(), filters.in_period(session.c.started_ms))
     exposure = load_exposure(connection, [stored.opportunity], *conditions)[stored.opportunity, stored.project]
-    return [(each.started_ms, each.sample(hits[each.session_id])) for each in exposure]
+    groups: dict[K, dict[int, int]] = defaultdict(dict)
+    for started_ms, session_id, tries in exposure:
+        groups[group_of(started_ms)][session_id] = tries
+    return {key: Cohort(own).tally({id_: hits[id_] for id_ in own}) for key, own in groups.items()}
 
 
-def _weeks(samples: list[tuple[int, Sample]], filters: Filters) -> list[Week]:
-    sums: dict[date, list[int]] = defaultdict(lambda: [0, 0])
-    for started_ms, (occurrences, opportunities) in samples:
-        day = to_datetime(started_ms).astimezone(filters.zone).date()
-        week = sums[day - timedelta(days=day.weekday())]
-        week[0] += occurrences
-        week[1] += opportunities
-    return [Week(monday, hits, size, hits / size) for monday, (hits, size) in sums.items()]
+def _weeks(connection: Connection, stored: Any, filters: Filters) -> list[Week]:
+    def monday_of(at_ms: int) -> date:
+        day = to_datetime(at_ms).astimezone(filters.zone).date()
+        return day - timedelta(days=day.weekday())
+
+    tallies = _tallies(connection, stored, filters, monday_of)
+    return [Week(monday, tally.hits, tally.tries, tally.hits / tally.tries) for monday, tally in tallies.items()]
 
 
 def _occurrences(connection: Connection, id_: str, filters: Filters, limit: int) -> list[Occurrence]:
@@ -151,7 +156,7 @@ def _occurrences(connection: Connection, id_: str, filters: Filters, limit: int)
         )
         .join_from(incident, session)
         .where(incident.c.finding_id == id_, selected(filters))
-        .order_by(incident.c.cost_usd.desc().nulls_last(), incident.c.at_ms.desc().nulls_last())
+        .order_by(*COSTLIEST_FIRST)
     )
     return [
         Occurrence(session_id, sequence_num, to_iso(at_ms), rounded_usd(cost_usd), *rest)

@@ -19,6 +19,7 @@ from session_analytics_dagster.store.tables.findings import finding, findings_in
 from session_analytics_dagster.store.tables.process import mined_session
 from session_analytics_dagster.store.tables.sessions import session
 
+COSTLIEST_FIRST = (incident.c.cost_usd.desc().nulls_last(), incident.c.at_ms.desc().nulls_last())
 _LISTED_EVIDENCE = 5
 
 
@@ -138,8 +139,8 @@ def rank(connection: Connection, figures: Select[*tuple[Any, ...]]) -> list[Any]
 
 
 def fields_of(row: Any) -> dict[str, Any]:
-    stored = {name: value for name, value in row._mapping.items() if name in Finding.__dataclass_fields__}
-    return stored | {
+    stored = dict(zip(row._fields, row, strict=True))
+    return {name: stored.get(name) for name in Finding.__dataclass_fields__ if name != "evidence"} | {
         "cost_usd": rounded_usd(row.cost_usd),
         "unpriced_occurrences": row.occurrences - row.priced,
         "minutes": round(row.duration_ms / 60_000, 2),
@@ -159,8 +160,7 @@ def _costliest_evidence(connection: Connection, filters: Filters, ids: list[str]
         .where(incident.c.finding_id.in_(ids), selected(filters))
     )
     best: dict[str, dict[int, Evidence]] = defaultdict(dict)
-    rows = sorted(plain_rows(connection, query), key=lambda row: (-(row[4] or 0), -(row[3] or 0)))
-    for id_, session_id, sequence_num, at_ms, cost_usd in rows:
+    for id_, session_id, sequence_num, at_ms, cost_usd in plain_rows(connection, query.order_by(*COSTLIEST_FIRST)):
         if len(own := best[id_]) < _LISTED_EVIDENCE and session_id not in own:
             own[session_id] = Evidence(session_id, sequence_num, to_iso(at_ms), rounded_usd(cost_usd))
     return {id_: list(own.values()) for id_, own in best.items()}

@@ -7,7 +7,7 @@ from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.stages import process as stage
 
 
-@dg.asset(deps=["cost"], group_name="insight", kinds={"pandas"})
+@dg.asset(deps=["cost"], group_name="insight", kinds={"python"})
 def process(workspace: WorkspaceResource) -> Materialized:
     """Each human request as a path of activities, with phases, rework loops, conformance and incidents."""
     return materialized(workspace, "process", stage.run(workspace))

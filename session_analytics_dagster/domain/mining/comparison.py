@@ -1,16 +1,14 @@
 """Whether a rate differs between two sets of sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import hypot, sqrt
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from session_analytics_dagster.domain.mining.rules import ComparisonRules
 
 Outcome = Literal["better", "worse", "no_clear_change", "too_early"]
-# One session's occurrences and opportunities.
-Sample = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,40 @@ class RateChange:
     confidence: float
 
 
-def compare_rates(before: Sequence[Sample], after: Sequence[Sample], rules: ComparisonRules) -> RateChange:
+class Tally(NamedTuple):
+    """Sums over sessions, each of which has some hits among its tries."""
+
+    sessions: int
+    hits: int
+    tries: int
+    hits_squared: int
+    tries_squared: int
+    hits_by_tries: int
+
+
+class Cohort:
+    """Sessions with their opportunities. Many findings share one, and each pays only for the sessions that it hit."""
+
+    def __init__(self, tries_by_session: Mapping[int, int]) -> None:
+        self._tries = tries_by_session
+        self._sums = sum(tries_by_session.values()), sum(tries**2 for tries in tries_by_session.values())
+
+    def tally(self, hits_by_session: Mapping[int, int]) -> Tally:
+        all_tries, tries_squared = self._sums
+        all_hits = hits_squared = hits_by_tries = 0
+        for session_id, hits in hits_by_session.items():
+            if counted := self._tries.get(session_id):
+                # A remark typed at a refusal has no prompt of its own, so it is its own opportunity.
+                tries = max(hits, counted)
+                all_tries += tries - counted
+                tries_squared += tries**2 - counted**2
+                all_hits += hits
+                hits_squared += hits**2
+                hits_by_tries += hits * tries
+        return Tally(len(self._tries), all_hits, all_tries, hits_squared, tries_squared, hits_by_tries)
+
+
+def compare_rates(before: Tally, after: Tally, rules: ComparisonRules) -> RateChange:
     """Newcombe's interval, on sample sizes reduced for the way that occurrences bunch within sessions."""
     old, new = _rate(before), _rate(after)
     too_early = RateChange("too_early", old, new, None, None, None, rules.confidence)
@@ -54,29 +85,33 @@ def compare_rates(before: Sequence[Sample], after: Sequence[Sample], rules: Comp
     return RateChange(verdict, old, new, difference, low, high, rules.confidence)
 
 
-def _rate(samples: Sequence[Sample]) -> Rate:
-    occurrences, opportunities = sum(hits for hits, _ in samples), sum(size for _, size in samples)
-    return Rate(len(samples), occurrences, opportunities, occurrences / opportunities if opportunities else None)
+def _rate(tally: Tally) -> Rate:
+    return Rate(tally.sessions, tally.hits, tally.tries, tally.hits / tally.tries if tally.tries else None)
 
 
-def _likeness(samples: Sequence[Sample], rate: float) -> float:
+def _likeness(tally: Tally, rate: float) -> float:
     """The correlation of two opportunities in one session, by the method of moments."""
-    pairs = sum(size * (size - 1) for _, size in samples)
+    pairs = tally.tries_squared - tally.tries
     if not pairs or rate in (0, 1):
         return 0.0
-    spread = sum((hits - rate * size) ** 2 for hits, size in samples) * len(samples) / (len(samples) - 1)
-    return min(max((spread / (rate * (1 - rate)) - sum(size for _, size in samples)) / pairs, 0.0), 1.0)
+    residuals = tally.hits_squared - 2 * rate * tally.hits_by_tries + rate**2 * tally.tries_squared
+    spread = residuals * tally.sessions / (tally.sessions - 1)
+    return min(max((spread / (rate * (1 - rate)) - tally.tries) / pairs, 0.0), 1.0)
 
 
-def _effective_size(samples: Sequence[Sample], likeness: float) -> float:
-    total = sum(size for _, size in samples)
-    return total**2 / sum(size * (1 + (size - 1) * likeness) for _, size in samples)
+def _effective_size(tally: Tally, likeness: float) -> float:
+    return tally.tries**2 / (tally.tries + (tally.tries_squared - tally.tries) * likeness)
 
 
 def _wilson(rate: float, size: float, quantile: float) -> tuple[float, float]:
+    """With the continuity correction, without which the error rate can pass the stated one."""
     weight = quantile**2 / size
-    centre, reach = rate + weight / 2, sqrt(weight * rate * (1 - rate) + weight**2 / 4)
-    return (centre - reach) / (1 + weight), (centre + reach) / (1 + weight)
+
+    def bound(side: int) -> float:
+        shifted = min(max(rate + side / (2 * size), 0), 1)
+        return (shifted + weight / 2 + side * sqrt(weight * shifted * (1 - shifted) + weight**2 / 4)) / (1 + weight)
+
+    return bound(-1), bound(1)
 
 
 def _student_quantile(probability: float, freedom: int) -> float:

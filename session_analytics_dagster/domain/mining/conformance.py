@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from session_analytics_dagster.domain.mining.rules import END_OF_CASE, ConformanceRule, ProcessRules
@@ -16,11 +17,8 @@ class Verdict(NamedTuple):
     sequence_num: int
 
 
-class _Event(NamedTuple):
-    case_num: int
-    sequence_num: int
-    activity: str
-    has_succeeded: bool
+# The case, the turn, the activity and whether it succeeded.
+_Event = tuple[int, int, str, bool]
 
 
 def check_rules(cases: list[Case], wanted: Mapping[str, ConformanceRule], rules: ProcessRules) -> Iterator[Verdict]:
@@ -46,11 +44,11 @@ def check_rules(cases: list[Case], wanted: Mapping[str, ConformanceRule], rules:
 
 
 def _events(cases: list[Case], watched: set[str], rules: ProcessRules) -> Iterator[_Event]:
-    not_code = re.compile(rules.not_code.files)
+    is_not_code = cache(re.compile(rules.not_code.files).search)
 
     def changes_code(call: Call) -> bool:
         if call.file_path:
-            return not not_code.search(call.file_path)
+            return not is_not_code(call.file_path)
         # In a compound command, the step that edits is most often a scratch file or folder.
         return call.activity == "edit" and call.command_head not in rules.not_code.heads
 
@@ -63,7 +61,7 @@ def _events(cases: list[Case], watched: set[str], rules: ProcessRules) -> Iterat
                 steps = call.steps()
                 for place, activity in enumerate(steps, start=1):
                     if activity in watched and (activity != "edit" or changes_code(call)):
-                        yield _Event(case_num, move.sequence_num, activity, place < len(steps) or not call.error_class)
+                        yield case_num, move.sequence_num, activity, place < len(steps) or not call.error_class
         # A case that was cut short, or is still running, has no end to judge.
         if case.responses and not (last := case.responses[-1]).calls and not last.is_interrupted:
-            yield _Event(case_num, last.sequence_num, END_OF_CASE, True)
+            yield case_num, last.sequence_num, END_OF_CASE, True

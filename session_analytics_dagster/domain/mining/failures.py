@@ -77,10 +77,17 @@ def _recoveries(moves: list[Move], failures: list[_Failure], rules: FailureRules
             call.subject,
             call.subject,
             *charge(moves[place] for place in claimed),
-            cause=WORK_IN_PROGRESS if failure.is_expected else call.error_class or "",
+            cause=_cause(failure, rules),
             error_hash=call.error_hash or "" if call.error_class in rules.told_apart_by_message else "",
             example=call.file_path,
         )
+
+
+def _cause(failure: _Failure, rules: FailureRules) -> str:
+    call = failure.call
+    if call.error_class == "blocked_by_rule" and call.command_head and call.activity in rules.harmless:
+        return "blocked_check"
+    return WORK_IN_PROGRESS if failure.is_expected else call.error_class or ""
 
 
 def _retry_loops(moves: list[Move], failures: list[_Failure], rules: FailureRules) -> Iterator[Incident]:

@@ -51,6 +51,8 @@ class FailureRules(Struct, forbid_unknown_fields=True):
     told_apart_by_message: frozenset[str]
     requests_without_recovery: int
     test_files: str
+    # Activities that it is safe to suggest allowing when a permission rule blocks them.
+    harmless: frozenset[str]
     loop_length: int
 
 
@@ -71,6 +73,8 @@ class RemarkRules(Struct, forbid_unknown_fields=True):
     similarity: float
     pasted_prompt: str
     pasted_line: str
+    # Marks a sentence that states a rule, as against one that starts a task.
+    standing_rule: str
     negations: frozenset[str]
     filler: frozenset[str]
 
@@ -83,6 +87,8 @@ class ComparisonRules(Struct, forbid_unknown_fields=True):
 
 class FindingRules(Struct, forbid_unknown_fields=True):
     min_sessions: int
+    # Kinds that come of a person's habits, and so are not told apart by project.
+    across_projects: frozenset[str]
     failures: FailureRules
     waste: WasteRules
     remarks: RemarkRules

@@ -27,11 +27,11 @@ def find_stops(case: Case) -> Iterator[Incident]:
                 yield Incident("interruption", move, subject, subject or PROMPTS, *charge([move]))
 
 
-def find_reversals(cases: list[Case]) -> Iterator[Incident]:
-    """An edit that puts back exactly what an earlier one replaced. Both requests are charged, each only once."""
+def find_reversals(case: Case) -> Iterator[Incident]:
+    """An edit that puts back exactly what an earlier one replaced. Across cases, a person most often asked for it."""
     made: dict[tuple[str, str, str | None], Move] = {}
     charged: set[int] = set()
-    for move in (move for case in cases for move in case.responses):
+    for move in case.responses:
         for call in move.calls:
             if not (call.old_text_hash and call.file_path) or call.error_class:
                 continue

@@ -1,18 +1,20 @@
 """Makes a finding of each group of incidents that enough sessions share."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from functools import cache
 
 import pandas as pd
 from sqlalchemy import Connection, delete, select
 
 from session_analytics_dagster.config.mining_rules import load_finding_rules, load_wording
 from session_analytics_dagster.config.text_rules import load_error_rules
-from session_analytics_dagster.domain.mining.comparison import Sample, compare_rates
+from session_analytics_dagster.domain.mining.comparison import Cohort, compare_rates
 from session_analytics_dagster.domain.mining.wording import Writer
 from session_analytics_dagster.stages.findings.across_sessions import REPEATED
 from session_analytics_dagster.stages.findings.frames import read_frame
 from session_analytics_dagster.store.bulk import Row, insert_rows
-from session_analytics_dagster.store.exposure import load_exposure
+from session_analytics_dagster.store.exposure import Exposure, load_exposure
 from session_analytics_dagster.store.tables.findings import finding, incident
 from session_analytics_dagster.store.tables.sessions import session
 
@@ -28,16 +30,24 @@ def replace_findings(connection: Connection) -> Counter[str]:
     incidents = incidents[incidents.groupby("finding_id")["session_id"].transform("nunique") >= rules.min_sessions]
     examples = _leading_examples(incidents)
     is_widespread = incidents.groupby("finding_id")["project"].nunique(dropna=False).gt(1).to_dict()
-    hits = Counter(zip(incidents["finding_id"].tolist(), incidents["session_id"].tolist(), strict=True))
+    hits: dict[str, Counter[int]] = defaultdict(Counter)
+    for id_, session_id in incidents[["finding_id", "session_id"]].to_numpy().tolist():
+        hits[id_][session_id] += 1
     exposure = load_exposure(connection, set(incidents["opportunity"]))
+    halves_of = cache(lambda opportunity, project: _halves(exposure[opportunity, project]))
     rows: list[Row] = []
     firsts = incidents.drop_duplicates("finding_id").to_numpy().tolist()
     for id_, _, kind, subject, cause, opportunity, _, own_project in firsts:
         project = None if is_widespread[id_] else own_project
         example, sessions = examples.get(id_, (None, 0))
-        words = writer.words(kind, subject, cause, example if kind == REPEATED or sessions > 1 else None)
-        samples = [each.sample(hits[id_, each.session_id]) for each in exposure[opportunity, project]]
-        rows.append((id_, kind, project, *words, _trend(samples), opportunity, wording.opportunity_label(opportunity)))
+        if kind == REPEATED:
+            cause = "rule" if re.search(rules.remarks.standing_rule, example or "") else ""
+        elif sessions < rules.min_sessions:
+            example = None
+        words = writer.words(kind, subject, cause, example)
+        earlier, later = halves_of(opportunity, project)
+        trend = _TRENDS[compare_rates(earlier.tally(hits[id_]), later.tally(hits[id_]), rules.comparison).verdict]
+        rows.append((id_, kind, project, *words, trend, opportunity, wording.opportunity_label(opportunity)))
     connection.execute(delete(finding))
     insert_rows(connection, finding, finding.c.keys(), rows)
     return Counter(row[1] for row in rows)
@@ -51,7 +61,6 @@ def _leading_examples(incidents: pd.DataFrame) -> dict[str, tuple[str, int]]:
     return {id_: (example, sessions) for id_, example, sessions, _ in leaders}
 
 
-def _trend(samples: list[Sample]) -> str:
-    """The later half of the sessions against the earlier half."""
-    middle = len(samples) // 2
-    return _TRENDS[compare_rates(samples[:middle], samples[middle:], load_finding_rules().comparison).verdict]
+def _halves(sessions: list[Exposure]) -> list[Cohort]:
+    middle = len(sessions) // 2
+    return [Cohort({id_: tries for _, id_, tries in half}) for half in (sessions[:middle], sessions[middle:])]

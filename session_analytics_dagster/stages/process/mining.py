@@ -105,9 +105,10 @@ class Miner:
     def _add_incidents(self, rows: _Rows, facts: Any, timeline: Timeline, folders: list[str]) -> None:
         session_id = facts.id
         for found in self._incidents(timeline):
+            project = None if found.kind in self._findings.across_projects else facts.project
             rows[incident].append(
                 (
-                    finding_id(found.kind, facts.project, found.subject, found.cause, found.error_hash),
+                    finding_id(found.kind, project, found.subject, found.cause, found.error_hash),
                     *(session_id, found.move.sequence_num, found.move.at_ms, found.cost_usd, found.duration_ms),
                     *(found.kind, found.subject, found.cause, found.opportunity),
                     found.example and _relative(found.example, folders),
@@ -135,7 +136,7 @@ class Miner:
         for case in timeline.cases:
             yield from find_failures(case, self._findings.failures, self._by_person)
             yield from find_stops(case)
-        yield from find_reversals(timeline.cases)
+            yield from find_reversals(case)
         for thread in timeline.threads:
             yield from find_waste(thread, self._findings.waste, self._rates_of)
 

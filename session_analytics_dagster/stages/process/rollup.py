@@ -1,58 +1,56 @@
 """Sums responses by activity, phase, skill and MCP server."""
 
 from collections.abc import Collection, Mapping
+from itertools import chain
 
-import pandas as pd
+import numpy as np
 
 from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS
 from session_analytics_dagster.domain.mining.timeline import Move
 from session_analytics_dagster.store.bulk import Row
-from session_analytics_dagster.store.tables.process import work_rollup
 from session_analytics_dagster.store.tables.sessions import SLOT_MS
-
-_FIGURES = work_rollup.c.keys()[4:]
-_KEYS = ["session_id", "slot_ms"]
 
 
 def rollup_rows(moves: Mapping[int, list[Move]], by_person: Collection[str]) -> list[Row]:
-    records = [
-        _record(session_id, move, by_person) for session_id, own in moves.items() for move in own if move.activity
+    """Rows of `work_rollup`. Responses alike in every dimension are summed first, which leaves far fewer rows."""
+    keys = [
+        (move.activity, move.phase, move.skill, move.mcp_server, id_, move.at_ms and move.at_ms - move.at_ms % SLOT_MS)
+        for id_, own in moves.items()
+        for move in own
+        if move.activity
     ]
-    if not records:
+    if not keys:
         return []
-    responses = pd.DataFrame(records, columns=[*WORK_DIMENSIONS, *_KEYS, *_FIGURES, "priced"])
+    figures = chain.from_iterable(_figures(move, by_person) for own in moves.values() for move in own if move.activity)
+    groups, sums = _summed(keys, np.fromiter(figures, float).reshape(len(keys), -1))
     rows: list[Row] = []
-    for dimension in WORK_DIMENSIONS:
-        sums = responses.groupby([dimension, *_KEYS], sort=False)[[*_FIGURES, "priced"]].sum().reset_index()
-        rows += [
-            (dimension, name or None, session_id, slot_ms or None, *counts, cost_usd if priced else None)
-            for name, session_id, slot_ms, *counts, cost_usd, priced in zip(
-                *(sums[column].tolist() for column in sums), strict=True
-            )
-        ]
+    for place, dimension in enumerate(WORK_DIMENSIONS):
+        names, totals = _summed([(dimension, group[place], *group[-2:]) for group in groups], sums)
+        counts, costs, priced = totals[:, :-2].astype(int).tolist(), totals[:, -2].tolist(), totals[:, -1].tolist()
+        rows += [(*name, *counts[row], costs[row] if priced[row] else None) for row, name in enumerate(names)]
     return rows
 
 
-def _record(session_id: int, move: Move, by_person: Collection[str]) -> Row:
+def _summed(keys: list[Row], figures: np.ndarray) -> tuple[list[Row], np.ndarray]:
+    codes: dict[Row, int] = {}
+    places = np.array([codes.setdefault(key, len(codes)) for key in keys])
+    return list(codes), np.column_stack([np.bincount(places, column) for column in figures.T])
+
+
+def _figures(move: Move, by_person: Collection[str]) -> Row:
+    """In the order of the table's columns, and then whether it has a price."""
     errors = refusals = 0
     for call in move.calls:
         if call.error_class:
             errors += 1
             refusals += call.error_class in by_person
-    at_ms = move.at_ms or 0
-    requests, priced = int(move.input_tokens is not None), int(move.cost_usd is not None)
+    is_request, is_priced = move.input_tokens is not None, move.cost_usd is not None
     return (
-        move.activity,
-        move.phase,
-        move.skill or "",
-        move.mcp_server or "",
-        session_id,
-        at_ms - at_ms % SLOT_MS,
         1,
         0,
-        requests,
-        0 if priced else requests,
-        1 if move.is_approximate else 0,
+        is_request,
+        is_request and not is_priced,
+        move.is_approximate or 0,
         move.input_tokens or 0,
         move.output_tokens or 0,
         move.cache_read_tokens or 0,
@@ -61,5 +59,5 @@ def _record(session_id: int, move: Move, by_person: Collection[str]) -> Row:
         errors,
         refusals,
         move.cost_usd or 0.0,
-        priced,
+        is_priced,
     )
