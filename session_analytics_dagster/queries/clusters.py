@@ -27,7 +27,7 @@ LIMITATIONS = (
     "Unclustered means that no stored edge touches the session. That includes sessions with no embedding.",
     "Each edge joined two embeddings of one model when it was made. A member may have been embedded again since.",
 )
-# A cluster this large that also holds most sessions shows a threshold too low for the model, not a topic.
+# A cluster this large that also holds a third of the sessions shows a threshold too low for the model, not a topic.
 _CHAINED_SIZE = 20
 _TELLING_SHARE = 0.2
 
@@ -125,7 +125,7 @@ def cluster_of_session(store: Store, session_id: int) -> SessionCluster:
 def _note(connection: Connection, largest: int, compared: int) -> str | None:
     if not compared:
         return NO_EMBEDDINGS
-    if largest < _CHAINED_SIZE or largest <= compared / 2:
+    if largest < _CHAINED_SIZE or largest <= compared / 3:
         return None
     note = f"Chains of similar pairs join {largest:,} of the {compared:,} compared sessions into one cluster."
     score = score_that_chains(edges_in_graph(connection), int(compared * _TELLING_SHARE))

@@ -18,6 +18,7 @@ from session_analytics_dagster.store.tables.similarity import compared_session, 
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.vectors import Space, Vectors
 
+_BEHIND = "Embeddings or settings have changed since the last comparison. Run `session-analytics similar`."
 _LOADED_AT_ONCE = 1000
 
 
@@ -80,6 +81,7 @@ def idle_report(workspace: Workspace) -> SimilarReport:
         spaces[f"{provider}:{model}/{dim}"] += count
         dims[f"{provider}:{model}"].add(dim)
         digests[f"{provider}:{model}"].add(digest)
+    is_behind = is_pending(workspace)
     return SimilarReport(
         settings.threshold,
         settings.top_k,
@@ -87,11 +89,11 @@ def idle_report(workspace: Workspace) -> SimilarReport:
         sessions_with_neighbors=linked,
         edges=edges,
         sessions_without_embedding=sessions - spaces.total(),
-        invalid_embeddings=max(0, spaces.total() - compared),
+        invalid_embeddings=0 if is_behind else max(0, spaces.total() - compared),
         spaces=dict(sorted(spaces.items())),
         dim_conflicts=sorted(name for name, own in dims.items() if len(own) > 1),
         digest_conflicts=sorted(name for name, own in digests.items() if len(own - {None}) > 1),
-        note=None if spaces else NO_EMBEDDINGS,
+        note=_BEHIND if is_behind else None if spaces else NO_EMBEDDINGS,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from session_analytics_dagster.backends.embedding.embedder import ModelFacts, Reply
 from session_analytics_dagster.backends.errors import ModelUnavailableError, PromptTooLongError
 
-# Small, and the model that the default threshold was chosen on.
+# The model that the default threshold was chosen on, in a build that fastembed does not list.
 _MINI_LM = "Xenova/all-MiniLM-L6-v2"
 _MINI_LM_DIM = 384
 
