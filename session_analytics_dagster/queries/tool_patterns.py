@@ -136,5 +136,6 @@ def _failures(filters: Filters, noise: NoiseSettings | None, *columns: Any) -> S
         select(*columns)
         .join_from(tool_call, turn)
         .where(is_failed_call, turn.c.is_counted, filters.in_period(turn.c.at_ms))
-        .where(tool_call.c.session_id.in_(shown_ids(filters, noise)))
+        # The sum keeps SQLite from walking every call of each session instead of the index of failed ones.
+        .where((tool_call.c.session_id + 0).in_(shown_ids(filters, noise)))
     )

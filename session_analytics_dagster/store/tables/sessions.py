@@ -178,7 +178,7 @@ tool_call = Table(
 is_failed_call = tool_call.c.is_error.is_(true())
 Index(
     "ix_tool_call_failed",
-    *tool_call.c["session_id", "sequence_num", "tool_name", "error_class"],
+    *tool_call.c["session_id", "sequence_num", "tool_name", "error_class", "is_error"],
     sqlite_where=is_failed_call,
     postgresql_where=is_failed_call,
 )

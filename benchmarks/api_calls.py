@@ -1,0 +1,69 @@
+"""One sound request for each route of the OpenAPI document, with ids and names taken from the store."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from benchmarks.errors import BenchmarkError
+
+_BODIES = {
+    "set_tag": {"on": True},
+    "label_turn": {"labels": {"rework_detected": True}, "labeler": "benchmark"},
+    "save_config": {"values": {}},
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    method: str
+    # As in the document, with its placeholders.
+    route: str
+    subject: str
+    path: str
+    query: dict[str, Any]
+    body: Any
+
+    def send(self, client: httpx.Client) -> httpx.Response:
+        return client.request(self.method, self.path, params=self.query, json=self.body)
+
+
+def calls_for(document: dict[str, Any], samples: dict[str, Any]) -> Iterator[Call]:
+    """Writes come first, so that reads find what they wrote. A value that no sample gives names nothing."""
+    operations = [(route, *pair) for route, methods in document["paths"].items() for pair in methods.items()]
+    for route, method, operation in sorted(operations, key=lambda each: each[1] != "put"):
+        name = operation["operationId"]
+        in_path, in_query = {}, {}
+        for parameter in operation.get("parameters", ()):
+            key = parameter["name"]
+            value = samples.get(f"{name}.{key}", samples.get(key))
+            if value is None and parameter["required"]:
+                value = parameter["schema"].get("enum", ["none"])[0]
+            if value is not None:
+                (in_path if parameter["in"] == "path" else in_query)[key] = value
+        path = route.format_map({key: quote(str(value), safe="") for key, value in in_path.items()})
+        yield Call(method.upper(), route, operation["tags"][0], path, in_query, _BODIES.get(name))
+
+
+def samples_from(get: Callable[[str], Any]) -> dict[str, Any]:
+    """By parameter, or by `operation.parameter`. The session is the longest."""
+    listed = get("/api/sessions?sort=turn_count&limit=1")["sessions"]
+    if not listed:
+        raise BenchmarkError("The history has no session that the API lists. Use a longer one.")
+    session = listed[0]
+    turns = get(f"/api/sessions/{session['id']}")["turns"]
+    calls = [call for turn in turns for call in turn["calls"]]
+    return {
+        "id": session["id"],
+        "sequence_num": 0,
+        "q": "test",
+        "query_id": "tools-failing-most",
+        "graph_session_tool.tool": next((call["tool_name"] for call in calls), None),
+        "graph_project.path": session["project_path"],
+        "graph_file.path": next((call["file_path"] for call in calls if call["file_path"]), None),
+        "graph_expand.label": "Session",
+        "graph_expand.key_field": "session_key",
+        "graph_expand.key_value": f"{session['copilot']}:{session['session_id']}",
+    }
