@@ -22,9 +22,13 @@ class Call:
     # As in the document, with its placeholders.
     route: str
     subject: str
-    path: str
+    placeholders: dict[str, Any]
     query: dict[str, Any]
     body: Any
+
+    @property
+    def path(self) -> str:
+        return self.route.format_map({key: quote(str(value), safe="") for key, value in self.placeholders.items()})
 
     def send(self, client: httpx.Client) -> httpx.Response:
         return client.request(self.method, self.path, params=self.query, json=self.body)
@@ -35,16 +39,15 @@ def calls_for(document: dict[str, Any], samples: dict[str, Any]) -> Iterator[Cal
     operations = [(route, *pair) for route, methods in document["paths"].items() for pair in methods.items()]
     for route, method, operation in sorted(operations, key=lambda each: each[1] != "put"):
         name = operation["operationId"]
-        in_path, in_query = {}, {}
+        given: dict[str, dict[str, Any]] = {"path": {}, "query": {}}
         for parameter in operation.get("parameters", ()):
             key = parameter["name"]
             value = samples.get(f"{name}.{key}", samples.get(key))
             if value is None and parameter["required"]:
                 value = parameter["schema"].get("enum", ["none"])[0]
             if value is not None:
-                (in_path if parameter["in"] == "path" else in_query)[key] = value
-        path = route.format_map({key: quote(str(value), safe="") for key, value in in_path.items()})
-        yield Call(method.upper(), route, operation["tags"][0], path, in_query, _BODIES.get(name))
+                given[parameter["in"]][key] = value
+        yield Call(method.upper(), route, operation["tags"][0], given["path"], given["query"], _BODIES.get(name))
 
 
 def samples_from(get: Callable[[str], Any]) -> dict[str, Any]:

@@ -59,8 +59,8 @@ def run(bench: Bench) -> None:
 @contextmanager
 def _served(ours: Program) -> Iterator[httpx.Client]:
     command = ours.command("serve", "--api-port", "0")
-    options = {"env": command.environment, "cwd": ours.home, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command.arguments, text=True, **options) as server:
+    with subprocess.Popen(command.arguments, env=command.environment, cwd=ours.home, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
         try:
             with httpx.Client(base_url=server.stdout.readline().split()[-1], trust_env=False, timeout=60) as client:
                 client.get("/api/health")
@@ -95,7 +95,7 @@ def _messages_of_turn(number: int) -> list[tuple[str, dict[str, object]]]:
     if number % 20 == 0:
         return [("user", {"role": "user", "content": f"Read part {number} and test it."})]
     call = {"type": "tool_use", "id": f"toolu_{number}", "name": "Read", "input": {"file_path": f"/{number % 90}.py"}}
-    response = {
+    response: dict[str, object] = {
         "id": f"msg_{number:024}",
         "role": "assistant",
         "model": "claude-opus-4-6",

@@ -1,23 +1,29 @@
 """Holds every route to the OpenAPI document."""
 
+import json
 import re
+from dataclasses import replace
+from itertools import product
 
+import jsonschema_rs
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
-from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
+from session_analytics_api.app import create_app
 
 from benchmarks.api_calls import calls_for, samples_from
 from benchmarks.stand_in_models import stand_in_models
-from session_analytics_api.app import create_app
 from session_analytics_dagster.stages.catalogue import CATCH_UP, stage_names
 from session_analytics_dagster.store import probing
 from tests.support.api import ADDRESS, ApiClient
 
 EXAMPLES = 8
+AWKWARD = ("a\0b", "9" * 30, "-1", "%_'\\\"é")
+SHARED_FILTERS = ("since", "until", "timezone", "copilot", "project", "developer", "include_noise")
+JSON = {"Content-Type": "application/json"}
 # These need folders of files that this history lacks.
 NEEDS_MORE = ("/api/runs/", "/api/routing")
 
@@ -57,36 +63,69 @@ def test_the_document_has_plain_names_and_a_typed_answer_for_each_route(app):
 
 
 def test_an_empty_store_gives_empty_answers_or_says_what_to_run(app, api):
-    for call in calls_for(app.openapi(), {"id": 1, "sequence_num": 0, "q": "test"}):
+    names = {"id": 1, "sequence_num": 0, "q": "test", "graph_expand.label": "Model", "key_field": "name"}
+    for call in calls_for(app.openapi(), names):
         response = call.send(api)
         if response.status_code == 503:
-            assert call.subject not in ("dashboard", "sessions", "usage", "search", "findings"), call
+            assert call.subject not in ("dashboard", "sessions", "usage", "search", "findings", "process"), call
             assert response.json()["detail"]["guidance"], call
         else:
-            assert response.status_code == 200 or (response.status_code == 404 and "{" in call.route), (call, response.text)
+            assert response.status_code == 200 or (response.status_code == 404 and call.placeholders), (call, response.text)
 
 
-def test_every_route_answers_as_documented(app, api, samples):
-    schema = schemathesis.openapi.from_dict(app.openapi())
-    for call in calls_for(app.openapi(), samples):
+def test_sound_and_awkward_requests_get_documented_answers(app, api, samples):
+    document = app.openapi()
+    for call in calls_for(document, samples):
+        operation = document["paths"][call.route][call.method.lower()]
         response = call.send(api)
         assert response.status_code == 200 or call.route.startswith(NEEDS_MORE), (call, response.text)
-        schema[call.route][call.method].validate_response(response)
+        assert_documented(document, operation, response)
+        for awkward in awkward_variants(call, operation, document):
+            assert_documented(document, operation, api.request(**awkward))
 
 
-def test_no_generated_request_is_a_fault(app, api, samples):
-    schema = schemathesis.openapi.from_dict(app.openapi())
-    for operation in (result.ok() for result in schema.get_all_operations()):
-        cases = operation.as_strategy() | operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
+def awkward_variants(call, operation, document):
+    """The call with each parameter, and each field of its body, in turn given values that drivers choke on."""
+    sound = {"method": call.method, "url": call.path, "params": call.query, "headers": JSON}
+    sound["content"] = json.dumps(call.body)
+    for parameter, value in product(operation.get("parameters", ()), AWKWARD):
+        change = {parameter["name"]: value}
+        if parameter["in"] == "path":
+            yield sound | {"url": replace(call, placeholders=call.placeholders | change).path}
+        elif parameter["name"] not in SHARED_FILTERS or call.route == "/api/sessions":
+            yield sound | {"params": call.query | change}
+    for model in re.findall(r"schemas/(\w+)", json.dumps(operation.get("requestBody"))):
+        for field, text in product(document["components"]["schemas"][model]["properties"], (*AWKWARD, "\ud800")):
+            for value in (text, {text: text}):
+                yield sound | {"content": json.dumps((call.body or {}) | {field: value})}
 
-        @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-        @given(cases, st.booleans())
-        def check(case, is_known):
-            if is_known:
-                case.path_parameters |= {name: samples[name] for name in case.path_parameters if name in samples}
-            request = case.as_transport_kwargs(base_url=ADDRESS)
-            response = api.request(request["method"], request["url"], params=request["params"], json=request.get("json"))
-            assert response.status_code != 500, request
-            case.validate_response(response, checks=[response_schema_conformance, status_code_conformance])
 
-        check()
+def assert_documented(document, operation, response):
+    where = (response.request.url, response.request.content, response.text[:500])
+    assert str(response.status_code) in operation["responses"], where
+    content = operation["responses"][str(response.status_code)]["content"]
+    schema = content[response.headers["content-type"]]["schema"] | {"components": document["components"]}
+    if response.headers["content-type"] == "application/json":
+        assert jsonschema_rs.is_valid(schema, response.json()), where
+
+
+def test_schemathesis_finds_no_fault(app, api, samples):
+    document = app.openapi()
+    for operation in (result.ok() for result in schemathesis.openapi.from_dict(document).get_all_operations()):
+        for request in generated_requests(operation, samples):
+            assert_documented(document, document["paths"][operation.path][operation.method], api.request(**request))
+
+
+def generated_requests(operation, samples):
+    requests = []
+
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(operation.as_strategy(), st.booleans())
+    def collect(case, is_known):
+        if is_known:
+            case.path_parameters |= {name: samples[name] for name in case.path_parameters if name in samples}
+        sent = case.as_transport_kwargs(base_url=ADDRESS)
+        requests.append({name: sent[name] for name in ("method", "url", "params", "json") if name in sent})
+
+    collect()
+    return requests
