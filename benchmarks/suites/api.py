@@ -59,7 +59,9 @@ def run(bench: Bench) -> None:
 @contextmanager
 def _served(ours: Program) -> Iterator[httpx.Client]:
     command = ours.command("serve", "--api-port", "0")
-    with subprocess.Popen(command.arguments, env=command.environment, cwd=ours.home, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command.arguments, env=command.environment, cwd=ours.home, stdout=subprocess.PIPE, text=True
+    ) as server:
         assert server.stdout
         try:
             with httpx.Client(base_url=server.stdout.readline().split()[-1], trust_env=False, timeout=60) as client:

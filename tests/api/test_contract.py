@@ -10,8 +10,6 @@ import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from schemathesis import GenerationMode
-from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 from session_analytics_api.app import create_app
 
 from benchmarks.api_calls import calls_for, samples_from
@@ -70,7 +68,10 @@ def test_an_empty_store_gives_empty_answers_or_says_what_to_run(app, api):
             assert call.subject not in ("dashboard", "sessions", "usage", "search", "findings", "process"), call
             assert response.json()["detail"]["guidance"], call
         else:
-            assert response.status_code == 200 or (response.status_code == 404 and call.placeholders), (call, response.text)
+            assert response.status_code == 200 or (response.status_code == 404 and call.placeholders), (
+                call,
+                response.text,
+            )
 
 
 def test_sound_and_awkward_requests_get_documented_answers(app, api, samples):
