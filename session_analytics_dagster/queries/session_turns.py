@@ -14,6 +14,7 @@ from session_analytics_dagster.domain.labels import LABELS, LabelValue
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.bulk import chunks
+from session_analytics_dagster.store.labels import rubric_names
 from session_analytics_dagster.store.tables.archive import document_of_turn, trace_document
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, is_label
 from session_analytics_dagster.store.tables.sessions import tool_call, turn
@@ -134,10 +135,15 @@ def _turn_views(
     for sequence_num, *values in connection.execute(call_query.order_by(*tool_call.primary_key)):
         calls[sequence_num].append(CallView(*values))
     judged = _labels_by_source(connection, heuristic_label.c.rubric_name, on_page(heuristic_label) & is_label)
+    rubrics = rubric_names(connection) if judged else []
     corrected = _labels_by_source(connection, human_label.c.labeler, on_page(human_label))
     query = select(turn, context_tokens, trace_document.c.content).outerjoin(trace_document, document_of_turn)
     rows = {row.sequence_num: row for row in connection.execute(query.where(on_page(turn)))}
-    return [_turn_view(rows[n], running_usd[n], calls[n], judged[n], corrected[n]) for n in numbers]
+    return [_turn_view(rows[n], running_usd[n], calls[n], _preferred(judged[n], rubrics), corrected[n]) for n in numbers]
+
+
+def _preferred(by_rubric: dict[str, dict[str, Any]], rubrics: list[str]) -> dict[str, Any]:
+    return next((by_rubric[name] for name in rubrics if name in by_rubric), {})
 
 
 def _labels_by_source(
@@ -154,10 +160,9 @@ def _turn_view(
     row: Any,
     running_cost_usd: float | None,
     calls: list[CallView],
-    by_rubric: dict[str, dict[str, Any]],
+    labels: dict[str, Any],
     by_person: dict[str, dict[str, Any]],
 ) -> TurnView:
-    labels = by_rubric[min(by_rubric)] if by_rubric else {}
     return TurnView(
         sequence_num=row.sequence_num,
         role=row.role,

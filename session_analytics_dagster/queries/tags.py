@@ -6,6 +6,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from session_analytics_dagster.domain.analyses import SHAPES
 from session_analytics_dagster.domain.labels import OK
 from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.tables.labels import session_analysis
@@ -14,7 +15,7 @@ from session_analytics_dagster.store.tables.tags import session_tag
 
 Flag = Literal["favorite", "todo"]
 Tag = Literal["favorite", "todo", "analyzed"]
-_ANALYSIS_KINDS = 3
+
 
 _is_analysed = session_analysis.c.parse_status == OK
 
@@ -36,7 +37,7 @@ def tags_of(connection: Connection, session_ids: Collection[int]) -> dict[int, T
         counts = select(owner, func.count()).where(owner.in_(ids), _is_analysed).group_by(owner)
         analysed.update(connection.execute(counts).all())
     return {
-        id_: Tags((id_, "favorite") in flags, (id_, "todo") in flags, analysed.get(id_, 0), _ANALYSIS_KINDS)
+        id_: Tags((id_, "favorite") in flags, (id_, "todo") in flags, analysed.get(id_, 0), len(SHAPES))
         for id_ in session_ids
     }
 
