@@ -58,7 +58,10 @@ def samples_from(get: Callable[[str], Any]) -> dict[str, Any]:
     session = listed[0]
     turns = get(f"/api/sessions/{session['id']}")["turns"]
     calls = [call for turn in turns for call in turn["calls"]]
+    findings = get("/api/findings?limit=1")["findings"]
     return {
+        "finding_id": findings[0]["id"] if findings else None,
+        "at": session["started_at"],
         "id": session["id"],
         "sequence_num": 0,
         "q": "test",

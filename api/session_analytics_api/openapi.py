@@ -22,7 +22,7 @@ _WRITE_REFUSALS = {"403": "The request came from a page at another address", "41
 def openapi_document(app: FastAPI, routes: Sequence[QueryRoute]) -> dict[str, Any]:
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
     shapes = [Problem, Unavailable, *(route.answer_shape for route in routes)]
-    (problem, unavailable, *answers), components = msgspec.json.schema_components(shapes, ref_template=_REFERENCE)
+    (problem, unavailable, *answers), components = _describe(shapes)
     for route, answer in zip(routes, answers, strict=True):
         for method in route.methods or ():
             responses = document["paths"][route.path_format][method.lower()]["responses"]
@@ -38,6 +38,21 @@ def openapi_document(app: FastAPI, routes: Sequence[QueryRoute]) -> dict[str, An
         raise TypeError(f"A request type and an answer type share a name: {sorted(clashes)}")
     schemas |= {name: _as_encoded(schema) for name, schema in components.items()}
     return document
+
+
+def _describe(shapes: list[Any]) -> tuple[tuple[dict[str, Any], ...], dict[str, Any]]:
+    """A schema for each shape, and the components that they refer to. A plain class stands for its subclasses."""
+    alternatives: dict[str, Any] = {}
+
+    def any_subclass(base: type) -> dict[str, Any]:
+        if not base.__subclasses__():
+            raise NotImplementedError
+        choices, components = _describe(base.__subclasses__())
+        alternatives.update(components)
+        return {"anyOf": list(choices)}
+
+    schemas, components = msgspec.json.schema_components(shapes, schema_hook=any_subclass, ref_template=_REFERENCE)
+    return schemas, components | alternatives
 
 
 def _response(description: str, schema: dict[str, Any]) -> dict[str, Any]:

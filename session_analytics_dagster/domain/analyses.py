@@ -1,10 +1,16 @@
 """What each analysis of a session gives."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 AnalysisKind = Literal["tuning", "coaching", "efficiency"]
 QUOTED_PROMPT_CHARS = 300
+
+
+class AnalysisResult:
+    """Stands for any of its subclasses, as msgspec cannot describe a union of dataclasses."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class TuningFinding:
 
 
 @dataclass(frozen=True)
-class Tuning:
+class Tuning(AnalysisResult):
     summary: str
     findings: list[TuningFinding]
     dropped_items: int = 0
@@ -40,7 +46,7 @@ class CoachedPrompt:
 
 
 @dataclass(frozen=True)
-class Coaching:
+class Coaching(AnalysisResult):
     summary: str
     prompts: list[CoachedPrompt]
     overall_score: Literal[1, 2, 3, 4, 5] | None = None
@@ -65,13 +71,10 @@ class Inefficiency:
 
 
 @dataclass(frozen=True)
-class Efficiency:
+class Efficiency(AnalysisResult):
     summary: str
     inefficiencies: list[Inefficiency]
     dropped_items: int = 0
-
-
-AnalysisResult = Tuning | Coaching | Efficiency
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from session_analytics_dagster.store.tables.sessions import session, usage_rollu
 
 class SessionSums(NamedTuple):
     is_shown: bool
+    id: int
     copilot: str
     developer_id: str
     project: str | None
@@ -34,7 +35,7 @@ class SessionSums(NamedTuple):
 def session_sums(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[SessionSums]:
     counts = usage_rollup.c["turns", "requests", "unpriced_requests", "tool_calls", "tool_errors", "tool_refusals"]
     query = (
-        select(is_shown(noise), *session.c["copilot", "developer_id", "project", "started_ms", "ended_ms"])
+        select(is_shown(noise), *session.c["id", "copilot", "developer_id", "project", "started_ms", "ended_ms"])
         .add_columns(*map(whole_sum, counts), func.sum(usage_rollup.c.cost_usd))
         .join_from(session, usage_rollup)
         .where(filters.of_sessions(), filters.in_period(usage_rollup.c.slot_ms))

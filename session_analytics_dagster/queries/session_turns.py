@@ -139,7 +139,9 @@ def _turn_views(
     corrected = _labels_by_source(connection, human_label.c.labeler, on_page(human_label))
     query = select(turn, context_tokens, trace_document.c.content).outerjoin(trace_document, document_of_turn)
     rows = {row.sequence_num: row for row in connection.execute(query.where(on_page(turn)))}
-    return [_turn_view(rows[n], running_usd[n], calls[n], _preferred(judged[n], rubrics), corrected[n]) for n in numbers]
+    return [
+        _turn_view(rows[n], running_usd[n], calls[n], _preferred(judged[n], rubrics), corrected[n]) for n in numbers
+    ]
 
 
 def _preferred(by_rubric: dict[str, dict[str, Any]], rubrics: list[str]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from benchmarks.stand_in_models import stand_in_models
 from session_analytics_dagster.stages.catalogue import CATCH_UP, stage_names
 from session_analytics_dagster.store import probing
 from tests.support.api import ADDRESS, ApiClient
+from tests.support.claude import ClaudeSession
 
 EXAMPLES = 8
 AWKWARD = ("a\0b", "9" * 30, "-1", "%_'\\\"é")
@@ -46,7 +47,11 @@ def api(app, store_dsn, monkeypatch):
 
 
 @pytest.fixture
-def samples(api, history):
+def samples(api, history, home):
+    for _ in range(5):
+        repeating = ClaudeSession(home).prompt()
+        repeating.bash("make lint", "Exit code 2", is_error=True).bash("make lint", "Exit code 2", is_error=True)
+        repeating.bash("make lint").save()
     history(*stage_names()[len(CATCH_UP) :])
     return samples_from(api.json)
 
@@ -61,7 +66,7 @@ def test_the_document_has_plain_names_and_a_typed_answer_for_each_route(app):
 
 
 def test_an_empty_store_gives_empty_answers_or_says_what_to_run(app, api):
-    names = {"id": 1, "sequence_num": 0, "q": "test", "graph_expand.label": "Model", "key_field": "name"}
+    names = {"id": 1, "sequence_num": 0, "q": "test", "at": "today", "graph_expand.label": "Model", "key_field": "name"}
     for call in calls_for(app.openapi(), names):
         response = call.send(api)
         if response.status_code == 503:

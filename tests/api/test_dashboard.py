@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import insert
 
 from session_analytics_dagster.stages.workspace import open_workspace
-from session_analytics_dagster.store.tables.labels import heuristic_label
+from session_analytics_dagster.store.tables.labels import heuristic_label, judged_session
 from tests.support.product import cli, cli_json
 
 
@@ -109,11 +109,33 @@ def test_label_figures_skip_failed_attempts_copies_and_further_rubrics(ids, api)
     ignored = [label("shop", 1, rubric="b"), label("fork", 1), label("shop", 3, status="timeout")]
     with open_workspace() as workspace, workspace.store.write() as connection:
         connection.execute(insert(heuristic_label), labels + ignored)
+        judged = {(each["session_id"], each["rubric_name"]) for each in labels + ignored}
+        connection.execute(insert(judged_session), [{"session_id": id_, "rubric_name": name} for id_, name in judged])
     counts = {each["label"]: pick(each, "true", "total") for each in api.json("/api/dashboard/labels")["labels"]}
     assert (counts["rework_detected"], counts["response_helpful"]) == ((1, 2), (0, 0))
     assert api.json("/api/dashboard/kpis")["sentiment_distribution"] == [
         {"sentiment": "NEGATIVE", "count": 1},
         {"sentiment": "NEUTRAL", "count": 1},
     ]
+    cost = api.json("/api/dashboard/cost")
+    assert cost["by_label"] == [{"label": "rework_detected", "cost_usd": 2, "turns": 2}]
+    assert [pick(each, "sentiment", "cost_usd") for each in cost["by_sentiment"]] == [("NEGATIVE", 2), ("NEUTRAL", 1)]
     turns = api.json(f"/api/sessions/{ids['shop']}")["turns"]
     assert [turn["rework_detected"] for turn in turns[:4]] == [None, True, False, None]
+
+
+def test_cost_by_activity_adds_up_to_the_total_before_and_after_mining(ids, history, api):
+    def by(name):
+        return {each[name]: each["cost_usd"] for each in api.json("/api/dashboard/cost")[f"by_{name}"]}
+
+    assert by("activity") == by("phase") == {"(none)": 8}
+    assert api.json("/api/findings")["state"] == "not_run"
+    history("process", "findings")
+    usage = api.json("/api/usage", by="activity")["rows"]
+    assert by("activity") == {row["key"]: row["cost_usd"] for row in usage}
+    assert (by("activity")["lint"], sum(by("phase").values()), by("project")) == (2, 8, {"shop": 7, "blog": 1})
+    assert api.json("/api/dashboard/cost")["unpriced_models"] == {"unheard-of": 1}
+    assert api.json("/api/findings") == cli_json("findings", "--no-sync")
+    assert api.json("/api/process") == cli_json("process", "--no-sync", "--limit", 20)
+    assert api.json("/api/process/cases", through="LINT,explore")["total"] == 1
+    assert "violating" in api.get("/api/process/cases?violating=nothing").json()["detail"]

@@ -45,7 +45,7 @@ class ConfigForm:
     redaction_modes: list[str]
 
 
-class ConfigChange(BaseModel):
+class FormChange(BaseModel):
     values: dict[str, Annotated[str, StringConstraints(max_length=10_000)] | None] = Field(
         description="By variable. A blank secret keeps the saved one; null, or any other blank, removes the value."
     )
@@ -76,7 +76,7 @@ def config(context: Context) -> ConfigForm:
 
 
 @router.put("/config")
-def save_config(change: ConfigChange) -> ConfigSaved:
+def save_config(change: FormChange) -> ConfigSaved:
     """Saves every value or none. The next request, and the next run, use them."""
     return ConfigSaved(ok=True, notes=save_form(change.values))
 

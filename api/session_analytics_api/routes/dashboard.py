@@ -14,6 +14,8 @@ from session_analytics_api.dependencies import (
 )
 from session_analytics_api.routing import api_router
 from session_analytics_dagster.queries.calendar import Period
+from session_analytics_dagster.queries.cost_breakdown import CostBreakdown, cost_breakdown
+from session_analytics_dagster.queries.phase_process import PhaseProcess, phase_process
 from session_analytics_dagster.queries.developers import DeveloperReport, developer_report
 from session_analytics_dagster.queries.label_figures import LabelCount, label_counts
 from session_analytics_dagster.queries.latency import LatencyReport, latency_report
@@ -34,6 +36,17 @@ class LabelCounts:
 def dashboard_kpis(workspace: CurrentWorkspace, filters: RequestFilters, noise: RequestNoise) -> Overview:
     """Counts and averages leave out noise; money never does."""
     return overview(workspace.store, filters, noise)
+
+
+@router.get("/dashboard/cost")
+def dashboard_cost(workspace: CurrentWorkspace, filters: RequestFilters) -> CostBreakdown:
+    return cost_breakdown(workspace.store, filters)
+
+
+@router.get("/dashboard/phase-process")
+def dashboard_phases(workspace: CurrentWorkspace) -> PhaseProcess:
+    """The phases that Pi recorded itself."""
+    return phase_process(workspace.settings)
 
 
 @router.get("/dashboard/spend")

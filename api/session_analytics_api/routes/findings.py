@@ -1,0 +1,48 @@
+"""What keeps going wrong, and whether a change helped."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from session_analytics_api.dependencies import MAX_PAGE, AnyCase, CurrentWorkspace, Limit, Offset, RequestFilters
+from session_analytics_api.routing import api_router
+from session_analytics_dagster.domain.dimensions import FindingKind
+from session_analytics_dagster.queries.finding_detail import Comparison, FindingDetail, compare_finding, finding_detail
+from session_analytics_dagster.queries.findings import FindingList, list_findings
+
+router = api_router("findings")
+
+FindingId = Annotated[str, Path(max_length=200, description="A finding's id, or the start of it.")]
+
+
+@router.get("/findings")
+def findings(
+    workspace: CurrentWorkspace,
+    filters: RequestFilters,
+    kind: Annotated[FindingKind | None, AnyCase] = None,
+    limit: Limit = MAX_PAGE,
+    offset: Offset = 0,
+) -> FindingList:
+    """What `session-analytics findings --json` prints."""
+    listed = list_findings(workspace.store, filters, kind=kind, limit=offset + limit)
+    return replace(listed, findings=listed.findings[offset:])
+
+
+@router.get("/findings/{finding_id}")
+def finding(
+    workspace: CurrentWorkspace, filters: RequestFilters, finding_id: FindingId, limit: Limit = 50
+) -> FindingDetail:
+    """A finding with its weekly rate and its costliest occurrences, up to `limit`."""
+    return finding_detail(workspace.store, finding_id, filters, evidence_limit=limit)
+
+
+@router.get("/findings/{finding_id}/compare")
+def finding_comparison(
+    workspace: CurrentWorkspace,
+    filters: RequestFilters,
+    finding_id: FindingId,
+    at: Annotated[str, Query(max_length=60, description="When the change was made: a day or an ISO time.")],
+) -> Comparison:
+    """The rate before and after."""
+    return compare_finding(workspace.store, finding_id, at, filters)

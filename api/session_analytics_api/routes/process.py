@@ -1,0 +1,53 @@
+"""How the work flows, and the cases behind each part of it."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from session_analytics_api.dependencies import CurrentWorkspace, Limit, RequestFilters, RequestPage, Text
+from session_analytics_api.routing import api_router
+from session_analytics_dagster.config.mining_rules import conformance_rules
+from session_analytics_dagster.domain.errors import UsageError
+from session_analytics_dagster.queries.process_cases import CaseList, process_cases
+from session_analytics_dagster.queries.process_report import ProcessOverview, process_overview
+
+router = api_router("process")
+
+Steps = Annotated[str, Query(max_length=20_000, description="Activities, separated by commas.")]
+
+
+@router.get("/process")
+def process(workspace: CurrentWorkspace, filters: RequestFilters, model: Text = None, limit: Limit = 20) -> ProcessOverview:
+    """The map, the `limit` commonest variants, rework loops and conformance. `model` is any part of a name."""
+    return process_overview(workspace.store, workspace.settings, filters, model=model, limit=limit)
+
+
+@router.get("/process/cases")
+def cases(
+    workspace: CurrentWorkspace,
+    filters: RequestFilters,
+    page: RequestPage,
+    model: Text = None,
+    through: Steps = "",
+    variant: Steps = "",
+    loop: Steps = "",
+    violating: Text = None,
+) -> CaseList:
+    """The cases that go `through` these steps in a row, are this `variant`, have this `loop`, or broke this rule."""
+    if violating and violating not in (rules := conformance_rules(workspace.settings)):
+        raise UsageError(f"violating names no rule. Use one of: {', '.join(rules)}.")
+    return process_cases(
+        workspace.store,
+        filters,
+        model=model,
+        through=_activities(through),
+        variant=_activities(variant),
+        loop=_activities(loop),
+        violating=violating,
+        limit=page.limit,
+        offset=page.offset,
+    )
+
+
+def _activities(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
