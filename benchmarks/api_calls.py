@@ -8,10 +8,19 @@ from urllib.parse import quote
 import httpx
 
 from benchmarks.errors import BenchmarkError
+from session_analytics_dagster.config.bundled import bundled_path
 
+_EXAMPLES = bundled_path("config_data/examples")
+# So that the routes of runs, benchmarks and routing have something to read.
+EXAMPLE_ROOTS = {
+    "CCT_SA_AUTO_BUILD_ROOT": str(_EXAMPLES / "ledgers"),
+    "CCT_SA_BENCHMARK_RUNS_ROOT": str(_EXAMPLES / "benchmark-runs"),
+    "CCT_SA_ROUTING_EVIDENCE_ROOTS": str(_EXAMPLES / "routing/evidence"),
+}
 _BODIES = {
     "set_tag": {"on": True},
     "label_turn": {"labels": {"rework_detected": True}, "labeler": "benchmark"},
+    "set_verdict": {"verdict": "rejected"},
     "save_config": {"values": {}},
 }
 
@@ -51,7 +60,7 @@ def calls_for(document: dict[str, Any], samples: dict[str, Any]) -> Iterator[Cal
 
 
 def samples_from(get: Callable[[str], Any]) -> dict[str, Any]:
-    """By parameter, or by `operation.parameter`. The session is the longest."""
+    """By parameter, or by `operation.parameter`. The session is the longest. Needs `EXAMPLE_ROOTS`."""
     listed = get("/api/sessions?sort=turn_count&limit=1")["sessions"]
     if not listed:
         raise BenchmarkError("The history has no session that the API lists. Use a longer one.")
@@ -63,6 +72,10 @@ def samples_from(get: Callable[[str], Any]) -> dict[str, Any]:
         "finding_id": findings[0]["id"] if findings else None,
         "at": session["started_at"],
         "id": session["id"],
+        "key": get("/api/runs")["runs"][0]["key"],
+        "set_id": get("/api/routing/evidence")["sets"][0]["set_id"],
+        "name": "report",
+        "ref": "logs/fix-typo-0.txt",
         "sequence_num": 0,
         "q": "test",
         "query_id": "tools-failing-most",

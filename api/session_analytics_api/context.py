@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.stages.status import pipeline_status
 from threading import Lock
 
 from session_analytics_dagster.config.layers import load_settings
@@ -33,6 +36,11 @@ class ServerContext:
                 self._store = _open(settings.dsn)
                 self._opened = (settings.dsn, _file_number(self._store))
             return Workspace(settings, self._store)
+
+    def warm_up(self) -> None:
+        """Opens the store and imports every stage, so that no first request waits for either."""
+        with suppress(AnalyticsError):
+            pipeline_status(self.workspace())
 
     def close(self) -> None:
         if self._store:

@@ -17,8 +17,9 @@ class ApiServer:
     """Listens from the moment that it is made, and serves on a thread until it is closed."""
 
     def __init__(self, port: int, overrides: Mapping[str, object], dagster_url: str | None = None) -> None:
+        app = create_app(overrides, dagster_url)
         config = uvicorn.Config(
-            create_app(overrides, dagster_url),
+            app,
             log_level="warning",
             # A query string holds what a person searched for.
             access_log=False,
@@ -27,6 +28,7 @@ class ApiServer:
             timeout_graceful_shutdown=_STOP_SECONDS,
         )
         listener = listen(port, "--api-port")
+        app.state.context.warm_up()
         self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         self._server = uvicorn.Server(config)
         self._thread = Thread(target=self._server.run, args=([listener],), daemon=True)

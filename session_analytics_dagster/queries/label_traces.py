@@ -40,7 +40,7 @@ class LabelCorrelation:
 
 
 @dataclass(frozen=True)
-class Correlation:
+class TraceCorrelation:
     coverage: Coverage
     labels: list[LabelCorrelation]
     rubric_name: str | None
@@ -69,7 +69,7 @@ class LabelTraces:
     traces: list[Trace]
 
 
-def label_correlation(store: Store, filters: Filters, rubric_name: str | None = None) -> Correlation:
+def label_correlation(store: Store, filters: Filters, rubric_name: str | None = None) -> TraceCorrelation:
     """With no rubric named, a turn counts once, and a label is true if any rubric says so."""
     label, rubric_name = heuristic_label.c, typed(rubric_name)
     wanted = _matches(filters, heuristic_label) & (label.rubric_name == rubric_name if rubric_name else true())
@@ -97,7 +97,7 @@ def label_correlation(store: Store, filters: Filters, rubric_name: str | None = 
             sum(group[len(keys)] for group in groups),
         )
     labels = [_correlation(name, [g for g in groups if getattr(g, name) is not None]) for name in BOOL_LABELS]
-    return Correlation(coverage, labels, rubric_name, MIN_SUPPORT, sum(each.sufficient for each in labels))
+    return TraceCorrelation(coverage, labels, rubric_name, MIN_SUPPORT, sum(each.sufficient for each in labels))
 
 
 def _correlation(label: str, groups: list[Any]) -> LabelCorrelation:

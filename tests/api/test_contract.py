@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from session_analytics_api.app import create_app
 
-from benchmarks.api_calls import calls_for, samples_from
+from benchmarks.api_calls import EXAMPLE_ROOTS, calls_for, samples_from
 from benchmarks.stand_in_models import stand_in_models
 from session_analytics_dagster.stages.catalogue import CATCH_UP, stage_names
 from session_analytics_dagster.store import probing
@@ -21,10 +21,8 @@ from tests.support.claude import ClaudeSession
 
 EXAMPLES = 8
 AWKWARD = ("a\0b", "9" * 30, "-1", "%_'\\\"é")
-SHARED_FILTERS = ("since", "until", "timezone", "copilot", "project", "developer", "include_noise")
+SHARED_PARAMETERS = ("since", "until", "timezone", "copilot", "project", "developer", "include_noise", "offset")
 JSON = {"Content-Type": "application/json"}
-# These need folders of files that this history lacks.
-NEEDS_MORE = ("/api/runs/", "/api/routing")
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +45,9 @@ def api(app, store_dsn, monkeypatch):
 
 
 @pytest.fixture
-def samples(api, history, home):
+def samples(api, history, home, monkeypatch):
+    for name, folder in EXAMPLE_ROOTS.items():
+        monkeypatch.setenv(name, folder)
     for _ in range(5):
         repeating = ClaudeSession(home).prompt()
         repeating.bash("make lint", "Exit code 2", is_error=True).bash("make lint", "Exit code 2", is_error=True)
@@ -81,11 +81,12 @@ def test_an_empty_store_gives_empty_answers_or_says_what_to_run(app, api):
 
 def test_sound_and_awkward_requests_get_documented_answers(app, api, samples):
     document = app.openapi()
-    for call in calls_for(document, samples):
-        operation = document["paths"][call.route][call.method.lower()]
+    calls = [(call, document["paths"][call.route][call.method.lower()]) for call in calls_for(document, samples)]
+    for call, operation in calls:
         response = call.send(api)
-        assert response.status_code == 200 or call.route.startswith(NEEDS_MORE), (call, response.text)
+        assert response.status_code == 200, (call, response.text)
         assert_documented(document, operation, response)
+    for call, operation in calls:
         for awkward in awkward_variants(call, operation, document):
             assert_documented(document, operation, api.request(**awkward))
 
@@ -98,7 +99,7 @@ def awkward_variants(call, operation, document):
         change = {parameter["name"]: value}
         if parameter["in"] == "path":
             yield sound | {"url": replace(call, placeholders=call.placeholders | change).path}
-        elif parameter["name"] not in SHARED_FILTERS or call.route == "/api/sessions":
+        elif parameter["name"] not in SHARED_PARAMETERS or call.route == "/api/sessions":
             yield sound | {"params": call.query | change}
     for model in re.findall(r"schemas/(\w+)", json.dumps(operation.get("requestBody"))):
         for field, text in product(document["components"]["schemas"][model]["properties"], (*AWKWARD, "\ud800")):

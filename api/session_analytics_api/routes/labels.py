@@ -10,7 +10,7 @@ from session_analytics_api.routing import api_router
 from session_analytics_dagster.domain.labels import BOOL_LABELS, LabelValue
 from session_analytics_dagster.queries.label_traces import (
     MOST_TRACES,
-    Correlation,
+    TraceCorrelation,
     LabelTraces,
     label_correlation,
     label_traces,
@@ -27,7 +27,7 @@ class LabelChange(BaseModel):
 
 
 @router.get("/labels/correlation")
-def correlation(workspace: CurrentWorkspace, filters: RequestFilters, rubric_name: Text = None) -> Correlation:
+def correlation(workspace: CurrentWorkspace, filters: RequestFilters, rubric_name: Text = None) -> TraceCorrelation:
     """Each label over the turns whose text is archived."""
     return label_correlation(workspace.store, filters, rubric_name)
 

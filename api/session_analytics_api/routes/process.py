@@ -17,7 +17,9 @@ Steps = Annotated[str, Query(max_length=20_000, description="Activities, separat
 
 
 @router.get("/process")
-def process(workspace: CurrentWorkspace, filters: RequestFilters, model: Text = None, limit: Limit = 20) -> ProcessOverview:
+def process(
+    workspace: CurrentWorkspace, filters: RequestFilters, model: Text = None, limit: Limit = 20
+) -> ProcessOverview:
     """The map, the `limit` commonest variants, rework loops and conformance. `model` is any part of a name."""
     return process_overview(workspace.store, workspace.settings, filters, model=model, limit=limit)
 
