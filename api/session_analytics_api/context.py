@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from session_analytics_dagster.domain.errors import AnalyticsError
-from session_analytics_dagster.stages.status import pipeline_status
 from threading import Lock
 
 from session_analytics_dagster.config.layers import load_settings
 from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.config.settings import Settings
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.stages.status import pipeline_status
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.database import Store, open_store
 from session_analytics_dagster.store.failures import StoreError

@@ -39,7 +39,9 @@ def run(bench: Bench) -> None:
     _write_long_session(ours.home / "long/shop/long.jsonl")
     roots = [ours.home / folder for folder in (*CLAUDE_FOLDERS, "long")]
     with stand_in_models() as variables:
-        ours.environment |= variables | EXAMPLE_ROOTS | {"CCT_SA_SOURCE_CLAUDE_CODE": ":".join(map(str, filter(Path.exists, roots)))}
+        ours.environment |= (
+            variables | EXAMPLE_ROOTS | {"CCT_SA_SOURCE_CLAUDE_CODE": ":".join(map(str, filter(Path.exists, roots)))}
+        )
         for arguments in _PREPARATION:
             ours.run(*arguments)
         with _served(ours) as client:

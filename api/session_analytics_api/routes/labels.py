@@ -10,8 +10,8 @@ from session_analytics_api.routing import api_router
 from session_analytics_dagster.domain.labels import BOOL_LABELS, LabelValue
 from session_analytics_dagster.queries.label_traces import (
     MOST_TRACES,
-    TraceCorrelation,
     LabelTraces,
+    TraceCorrelation,
     label_correlation,
     label_traces,
 )
