@@ -9,7 +9,7 @@ _REMOVED = re.compile(r"\n-([^\r\n]*)")
 _ADDED = re.compile(r"\n\+([^\r\n]*)")
 
 
-def read_patch(patch: str) -> tuple[str, str, str]:
-    """The first file that the patch names, the lines it removes and the lines it adds."""
-    file = _FILE.search(patch)
-    return file[1].strip() if file else "", "\n".join(_REMOVED.findall(patch)), "\n".join(_ADDED.findall(patch))
+def read_patch(patch: str) -> tuple[list[str], str, str]:
+    """The files that the patch names, the lines it removes and the lines it adds."""
+    files = list(dict.fromkeys(file.strip() for file in _FILE.findall(patch)))
+    return files, "\n".join(_REMOVED.findall(patch)), "\n".join(_ADDED.findall(patch))

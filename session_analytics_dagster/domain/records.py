@@ -73,6 +73,8 @@ class ToolCall(Struct, array_like=True, gc=False):
     error_hash: str | None = None
     exit_code: int | None = None
     refusal_text: str | None = None
+    # The files of a patch after `file_path`, joined by line breaks.
+    other_file_paths: str | None = None
 
 
 class Turn(Struct, array_like=True, gc=False):

@@ -112,7 +112,7 @@ class Redactor:
 
 
 def _keep_only_metadata(call: ToolCall) -> None:
-    call.file_path = call.language = call.refusal_text = None
+    call.file_path = call.other_file_paths = call.language = call.refusal_text = None
     call.command_heads = call.command_head = None
     call.command_hash = call.old_text_hash = call.new_text_hash = call.range_hash = call.error_hash = None
 

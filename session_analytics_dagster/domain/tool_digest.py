@@ -156,7 +156,10 @@ class ToolDigester:
     def _add_edit(self, call: ToolCall, named: Arguments, patch: str) -> None:
         path = _text(named, self._keys.file)
         if patch and not path:
-            path, old_text, new_text = read_patch(patch)
+            paths, old_text, new_text = read_patch(patch)
+            path, *others = paths or [""]
+            located = [self._locate(other)[0] for other in others if len(other) <= _MAX_PATH_CHARS]
+            call.other_file_paths = "\n".join(located) or None
         else:
             listed = named.get("edits")
             edits = [edit for edit in listed if isinstance(edit, dict)] if isinstance(listed, list) else [named]

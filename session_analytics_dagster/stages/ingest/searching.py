@@ -21,8 +21,9 @@ from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.tables.bookkeeping import source_file
 
 _FILE_NAME = "aider-search.json"
-# A search this quick is made every time.
-QUICK_SECONDS = 0.01
+# A search this quick is made every time. A busy machine stretches the time on the clock, so that limit is wider.
+QUICK_CPU_SECONDS = 0.02
+_QUICK_SECONDS = 0.5
 _REST_MS_PER_SECOND = _LONGEST_REST_MS = 60 * MINUTE_MS
 
 
@@ -40,9 +41,10 @@ def aider_histories(workspace: Workspace) -> list[Found]:
         rest = _load(workspace)
         if rest and rest.has_begun and rest.from_ms <= now_ms() < rest.until_ms:
             return _known(workspace, roots) + _nearby(roots)
-        started = time.monotonic()
+        started, started_cpu = time.monotonic(), time.thread_time()
         workspace.searched_files = [found for root in roots for found in aider.find(root)]
-        if (seconds := time.monotonic() - started) > QUICK_SECONDS:
+        seconds = time.monotonic() - started
+        if seconds > _QUICK_SECONDS or time.thread_time() - started_cpu > QUICK_CPU_SECONDS:
             rest_ms = min(int(seconds * _REST_MS_PER_SECOND), _LONGEST_REST_MS)
             _save(workspace, _Rest(_settings(workspace), now_ms(), now_ms() + rest_ms))
     return workspace.searched_files + _known(workspace, roots) + _nearby(roots)

@@ -170,6 +170,7 @@ tool_call = Table(
     Column("error_hash", Text),
     Column("exit_code", BigInteger),
     Column("refusal_text", Text),
+    Column("other_file_paths", Text),
     ForeignKeyConstraint(["session_id", "sequence_num"], [turn.c.session_id, turn.c.sequence_num], ondelete="CASCADE"),
     sqlite_with_rowid=False,
 )
