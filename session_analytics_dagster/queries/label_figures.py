@@ -92,8 +92,10 @@ def _by_sentiment(
         return groups
     sessions = (
         select(session.c.id)
-        .join(judged_session)
-        .where(judged_session.c.rubric_name == rubrics[0], filters.of_active_sessions(), is_shown(noise))
+        .outerjoin(
+            judged_session, (judged_session.c.session_id == session.c.id) & (judged_session.c.rubric_name == rubrics[0])
+        )
+        .where(filters.of_active_sessions(), is_shown(noise))
         .correlate(None)
     )
     can_use_rollup = is_rolled_up & filters.in_period(session.c.started_ms) & filters.in_period(session.c.ended_ms)

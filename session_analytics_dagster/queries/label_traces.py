@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, Integer, Select, cast, desc, func, select, true
+from sqlalchemy import ColumnElement, FromClause, Integer, Select, Subquery, cast, desc, func, select
 
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.labels import BOOL_LABELS
 from session_analytics_dagster.queries.filters import Filters, typed
 from session_analytics_dagster.store.database import Store
-from session_analytics_dagster.store.labels import is_turn_of, labelled_turns
+from session_analytics_dagster.store.labels import is_turn_of, labelled_turns, rubric_names
 from session_analytics_dagster.store.tables.archive import document_of_turn, trace_document
-from session_analytics_dagster.store.tables.labels import heuristic_label
+from session_analytics_dagster.store.tables.labels import heuristic_label, is_label
 from session_analytics_dagster.store.tables.sessions import session, turn
 
 MIN_SUPPORT = 5
@@ -71,33 +71,40 @@ class LabelTraces:
 
 def label_correlation(store: Store, filters: Filters, rubric_name: str | None = None) -> TraceCorrelation:
     """With no rubric named, a turn counts once, and a label is true if any rubric says so."""
-    label, rubric_name = heuristic_label.c, typed(rubric_name)
-    wanted = _matches(filters, heuristic_label) & (label.rubric_name == rubric_name if rubric_name else true())
-    per_turn = (
-        select(
-            *(func.max(cast(label[name], Integer)).label(name) for name in BOOL_LABELS),
-            func.max(func.length(trace_document.c.content)).label("chars"),
-            func.avg(label.interaction_quality).label("quality"),
-        )
-        .select_from(labelled_turns.join(trace_document, document_of_turn))
-        .where(wanted, label.session_id.in_(select(trace_document.c.session_id).correlate(None)))
-        .group_by(label.session_id, label.sequence_num)
-        .subquery()
-    )
-    keys = per_turn.c[BOOL_LABELS]
-    sums = (func.count(), func.sum(per_turn.c.chars), func.count(per_turn.c.quality), func.sum(per_turn.c.quality))
+    rubric_name = typed(rubric_name)
     archived = select(func.count()).join_from(trace_document, turn, is_turn_of(trace_document))
     with store.read() as connection:
-        groups = connection.execute(select(*keys, *sums).group_by(*keys)).all()
+        labels = _one_row_per_turn([rubric_name] if rubric_name else rubric_names(connection))
+        labelled = (
+            select(func.count())
+            .join_from(labels, turn, is_turn_of(labels))
+            .where(turn.c.is_counted, _matches(filters, labels))
+        )
+        keys, quality = labels.c[BOOL_LABELS], labels.c.quality
+        sums = (func.count(), func.sum(func.length(trace_document.c.content)), func.count(quality), func.sum(quality))
+        with_trace = (
+            labelled.with_only_columns(*keys, *sums)
+            .join(trace_document, document_of_turn)
+            .where(labels.c.session_id.in_(select(trace_document.c.session_id).correlate(None)))
+        )
+        groups = connection.execute(with_trace.group_by(*keys)).all()
         coverage = Coverage(
-            connection.execute(
-                select(func.count(turn.c.id.distinct())).select_from(labelled_turns).where(wanted)
-            ).scalar_one(),
+            connection.execute(labelled).scalar_one(),
             connection.execute(archived.where(turn.c.is_counted, _matches(filters, trace_document))).scalar_one(),
             sum(group[len(keys)] for group in groups),
         )
-    labels = [_correlation(name, [g for g in groups if getattr(g, name) is not None]) for name in BOOL_LABELS]
-    return TraceCorrelation(coverage, labels, rubric_name, MIN_SUPPORT, sum(each.sufficient for each in labels))
+    figures = [_correlation(name, [g for g in groups if getattr(g, name) is not None]) for name in BOOL_LABELS]
+    return TraceCorrelation(coverage, figures, rubric_name, MIN_SUPPORT, sum(each.sufficient for each in figures))
+
+
+def _one_row_per_turn(rubrics: list[str]) -> Subquery:
+    label = heuristic_label.c
+    rows = select(label.session_id, label.sequence_num).where(is_label, label.rubric_name.in_(rubrics))
+    if len(rubrics) == 1:
+        return rows.add_columns(*label[BOOL_LABELS], label.interaction_quality.label("quality")).subquery()
+    by_any = (func.max(cast(label[name], Integer)).label(name) for name in BOOL_LABELS)
+    rows = rows.add_columns(*by_any, func.avg(label.interaction_quality).label("quality"))
+    return rows.group_by(label.session_id, label.sequence_num).subquery()
 
 
 def _correlation(label: str, groups: list[Any]) -> LabelCorrelation:

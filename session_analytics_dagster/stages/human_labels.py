@@ -55,7 +55,9 @@ def read_sheet(text: str) -> list[Entry]:
     try:
         header = [name.strip().lower() for name in next(rows, [])]
         if unknown := [name for name in header if name and name not in SHEET_COLUMNS]:
-            raise UsageError(f"{unknown[0][:40]!r} is not a column. Use: {', '.join(SHEET_COLUMNS)}.")
+            raise UsageError(
+                f"{unknown[0][:40]!r} is not a column. Save the sheet as UTF-8 CSV, with: {', '.join(SHEET_COLUMNS)}."
+            )
         if not set(_TURN_KEY) <= set(header):
             raise UsageError("The columns session_id and sequence_num are needed. Start from `analyze sample`.")
         for row in rows:

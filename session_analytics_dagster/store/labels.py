@@ -55,8 +55,5 @@ is_rolled_up = judged_session.c.kpi_revision.is_not_distinct_from(session.c.revi
 
 def rubric_names(connection: Connection) -> list[str]:
     """Those that have labels: the shipped rubric first, so that a trial with a second judge moves no figure."""
-    tried = select(judged_session.c.rubric_name).distinct().subquery()
-    has_label = select(heuristic_label).where(heuristic_label.c.rubric_name == tried.c.rubric_name, is_label).exists()
-    return sorted(
-        connection.scalars(select(tried).where(has_label)), key=lambda name: (name != load_rubric().name, name)
-    )
+    names: list[str] = list(connection.scalars(select(heuristic_label.c.rubric_name).where(is_label).distinct()))
+    return sorted(names, key=lambda name: (name != load_rubric().name, name))

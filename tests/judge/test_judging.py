@@ -1,7 +1,6 @@
 """Which turns are judged, in what order, and what a failure or a scrub leaves behind."""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -118,7 +117,6 @@ def test_a_scrub_during_a_call_wins(store_dsn, two_months, server, judge, policy
 def test_a_run_stops_when_the_policy_changes(two_months, server, judge):
     def tighten(request):
         save_settings(redaction_mode="metadata-only")
-        time.sleep(0.3)
         return by_keywords(request)
 
     server.answer = tighten

@@ -77,12 +77,12 @@ class JudgeServer(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, latency_seconds=0):
+    def __init__(self, latency_seconds: float = 0) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.latency_seconds = latency_seconds
         self.answer = by_keywords
-        self.requests = []
+        self.requests: list[dict] = []
 
     @property
     def environment(self):

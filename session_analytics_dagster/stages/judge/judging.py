@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 
 from session_analytics_dagster.backends.chat import ChatModel, open_chat_model
 from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError
@@ -18,7 +19,6 @@ from session_analytics_dagster.stages.judge.workers import Workers
 from session_analytics_dagster.stages.workspace import Workspace
 
 _SAVE_EVERY_SECONDS = 0.25
-_POLICY_HOLDS_SECONDS = 0.25
 
 
 def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
@@ -33,9 +33,9 @@ def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
         if not plan.jobs:
             report.note = NOTHING_TO_JUDGE
             return report
-        caller = _Caller(workspace, reader, {copilot: opened[choice] for copilot, choice in choices.items()})
+        models = {copilot: opened[choice] for copilot, choice in choices.items()}
         started = time.monotonic()
-        workers = Workers(plan.jobs, caller.answer, settings.workers)
+        workers = Workers(plan.jobs, partial(_answer, workspace, reader, models), settings.workers)
         try:
             while not workers.wait(_SAVE_EVERY_SECONDS):
                 if answers := workers.take_answers():
@@ -45,6 +45,7 @@ def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
             workers.stop()
             ledger.save(workers.take_answers())
         report.seconds = round(time.monotonic() - started, 3)
+    report.by_month = dict(sorted(report.by_month.items()))
     if workers.error and not isinstance(workers.error, AnalyticsError):
         raise workers.error
     if workers.error or (report.turns_failed and not report.turns_labelled):
@@ -53,28 +54,18 @@ def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
     return report
 
 
-class _Caller:
-    def __init__(self, workspace: Workspace, reader: ExcerptReader, models: Mapping[str, ChatModel]) -> None:
-        self._workspace, self._reader, self._models = workspace, reader, models
-        self._policy_read_at = time.monotonic()
-
-    def answer(self, job: Job) -> Answer | None:
-        self._check_policy()
-        with self._workspace.store.read() as connection:
-            exchange = self._reader.read(connection, job, to_send=True)
-        if exchange is None:
-            return None
-        model = self._models[job.copilot]
-        try:
-            return Answer(job, exchange, model, label_turn(model, *exchange))
-        except ModelUnavailableError:
-            raise
-        except ModelError as error:
-            return Answer(job, exchange, model, error)
-
-    def _check_policy(self) -> None:
-        """A run can take hours, and must not go on sending what a new policy forbids."""
-        if time.monotonic() - self._policy_read_at > _POLICY_HOLDS_SECONDS:
-            self._policy_read_at = time.monotonic()
-            if load_saved_policy(self._workspace.store.paths).fingerprint != self._workspace.policy.fingerprint:
-                raise AnalyticsError("The privacy policy changed, so the judge stopped. Run it again to go on.")
+def _answer(workspace: Workspace, reader: ExcerptReader, models: Mapping[str, ChatModel], job: Job) -> Answer | None:
+    # A run can take hours, and must not go on sending what a new policy forbids.
+    if load_saved_policy(workspace.store.paths).fingerprint != workspace.policy.fingerprint:
+        raise AnalyticsError("The privacy policy changed, so the judge stopped. Run it again to go on.")
+    with workspace.store.read() as connection:
+        exchange = reader.read(connection, job, to_send=True)
+    if exchange is None:
+        return None
+    model = models[job.copilot]
+    try:
+        return Answer(job, exchange, model, label_turn(model, *exchange))
+    except ModelUnavailableError:
+        raise
+    except ModelError as error:
+        return Answer(job, exchange, model, error)
