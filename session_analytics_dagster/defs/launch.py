@@ -30,12 +30,13 @@ def materialize(
     """`config` holds run config by asset name. `redo` makes the partitioned assets redo those months."""
     assets = [load_asset(name) for name in names]
     tags = run_tags(redo, is_partitioned=any(asset.partitions_def for asset in assets))
+    # Unlike `dg.materialize`, this makes the UI list the run by its assets.
+    job = dg.Definitions(assets, resources={"workspace": workspace}).resolve_implicit_global_asset_job_def()
     with open_instance(workspace.store.paths) as instance:
         try:
-            dg.materialize(
-                assets,
+            job.execute_in_process(
                 instance=instance,
-                resources={"workspace": workspace},
+                asset_selection=[asset.key for asset in assets],
                 run_config={"ops": {name: {"config": dict(own)} for name, own in config.items()}, "loggers": _QUIET},
                 tags={"session-analytics/launched_by": "command"} | tags,
             )

@@ -38,3 +38,9 @@ def report_other_months(context: dg.AssetExecutionContext, rows_by_month: Mappin
     for month, rows in rows_by_month.items():
         if month not in own_months:
             context.log_event(dg.AssetMaterialization(context.asset_key, partition=month, metadata={"rows": rows}))
+
+
+def with_empty_months(context: dg.AssetExecutionContext, rows_by_month: Mapping[str, int]) -> dict[str, int]:
+    """For an asset whose every run leaves no month undone. The UI would show a month without rows as missing."""
+    reported = context.instance.get_materialized_partitions(context.asset_key)
+    return {month: 0 for month in MONTHLY.get_partition_keys() if month not in reported} | dict(rows_by_month)

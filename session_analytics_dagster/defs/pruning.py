@@ -6,7 +6,7 @@ from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 
 from session_analytics_dagster.defs.partitions import ROUTINE_TAG
 
-KEPT_RUNS = 300
+KEPT_RUNS = 200
 # Finding what to spare takes a moment, so it is done once in this many runs.
 SLACK = 20
 _MOST_AT_ONCE = 100

@@ -3,7 +3,13 @@
 import dagster as dg
 
 from session_analytics_dagster.defs.inputs import prices
-from session_analytics_dagster.defs.partitions import MONTHLY, ONE_RUN_PER_BACKFILL, months_to_redo, report_other_months
+from session_analytics_dagster.defs.partitions import (
+    MONTHLY,
+    ONE_RUN_PER_BACKFILL,
+    months_to_redo,
+    report_other_months,
+    with_empty_months,
+)
 from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.queries.health import rollup_mismatches
@@ -27,7 +33,7 @@ _CHECKS = {
 def cost(context: dg.AssetExecutionContext, workspace: WorkspaceResource) -> Materialized:
     """Each request's cost at the rates of its date. Materializing or backfilling months prices them again."""
     report = stage.run(workspace, reprice=months_to_redo(context))
-    report_other_months(context, report.by_month)
+    report_other_months(context, with_empty_months(context, report.by_month))
     mismatches = rollup_mismatches(workspace.store, report.checked_ids)
     checks = [
         _warning("no_unpriced_usage", report.unpriced_models),

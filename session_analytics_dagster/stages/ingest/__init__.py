@@ -11,6 +11,11 @@ def is_pending(workspace: Workspace) -> bool:
     return bool(plan_files(workspace).pending) or needs_naming(workspace) or bool(heartbeat_changes(workspace))
 
 
+def input_versions(workspace: Workspace) -> dict[str, str]:
+    """Of which folders are read. Their files change all day, and `is_pending` follows those."""
+    return {"transcripts": workspace.hasher(repr(workspace.settings.sources))}
+
+
 def run(workspace: Workspace, *, full: bool = False) -> IngestReport:
     """`full` reads unchanged files too, and writes their text again under today's policy."""
     # A report with nothing new never gets here, and should not pay for these imports.
