@@ -11,6 +11,7 @@ from session_analytics_dagster.stages.catalogue import CATCH_UP, GATE, GATED
 # How long an asset rests after it finished. The graph is built whole each time.
 _REST = dict.fromkeys(CATCH_UP, 0) | {"graph": 20}
 _USUAL_REST = 4
+_POLICY = "privacy_policy"
 _LONGEST_BACK_OFF = 64
 
 
@@ -36,24 +37,31 @@ class Scheduler:
         """What has work, and what is below it, upstream first. Notes an attempt for each.
 
         `changed` names the external assets that have a new version. What reads one neither rests nor backs off:
-        the change may be the remedy, or a policy that must be enforced now.
+        the change may be the remedy. A new policy hurries all that is below it too, as it must be enforced now.
         """
         self.attempts = {
             name: attempt for name, attempt in self.attempts.items() if self.completed_ms.get(name, 0) < attempt.at_ms
         }
         chosen: list[str] = []
         held: set[str] = set()
-        urgent = set(changed)
+        urgent: set[str] = set()
+        inherited = {_POLICY}.intersection(changed)
         for name in TopologicalSorter(self.parents).static_order():
             if name not in self.parents:
                 continue
             parents = self.parents[name]
-            if urgent.intersection(parents):
+            if inherited.intersection(parents):
+                inherited.add(name)
+            if name in inherited or any(parent in changed for parent in parents):
                 urgent.add(name)
             elif self._is_resting(name):
                 continue
             if held.intersection(parents):
-                held.add(name)
+                # An `ingest` that keeps failing must not keep the policy from what is already stored.
+                if name == GATE and is_pending(name) and not is_running(name):
+                    chosen.append(name)
+                else:
+                    held.add(name)
             elif name in urgent or any(parent in chosen for parent in parents) or is_pending(name):
                 if is_running(name) or (name not in urgent and self._is_backing_off(name)):
                     held.add(name)
