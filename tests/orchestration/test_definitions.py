@@ -56,10 +56,11 @@ def add_run(instance, status, tags=None):
     return instance.add_run(dg.DagsterRun("job", status=status, tags=tags))
 
 
-def test_every_stage_is_a_described_asset():
+def test_every_stage_is_a_described_asset_and_every_input_is_read():
     graph = definitions.resolve_asset_graph()
     assert {key.to_user_string() for key in graph.materializable_asset_keys} == set(stage_names())
     assert all(node.description and node.group_name != "default" for node in graph.asset_nodes)
+    assert [key for key in graph.external_asset_keys if not graph.get(key).child_keys] == []
 
 
 def test_only_sensors_that_start_stopped_can_call_a_model():
