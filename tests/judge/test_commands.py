@@ -3,6 +3,13 @@
 import csv
 import io
 
+import ollama
+import pytest
+
+from session_analytics_dagster.backends.chat import open_chat_model
+from session_analytics_dagster.backends.errors import PromptTooLongError
+from session_analytics_dagster.config.layers import load_settings
+from session_analytics_dagster.config.settings import JudgeChoice
 from session_analytics_dagster.defs.launch import materialize
 from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.stages.workspace import open_workspace
@@ -65,11 +72,16 @@ def test_a_real_ollama_answers_on_both_routes(home, ollama_server, judge, monkey
     ClaudeSession(home).prompt("No, that is the wrong file.").prompt("Try the other one.").save()
     monkeypatch.setenv("CCT_SA_OLLAMA_URL", ollama_server.url)
     monkeypatch.setenv("CCT_SA_JUDGE_BASE_URL", f"{ollama_server.url}/v1")
+    # On a busy machine the model's threads mostly wait for each other.
+    ollama.Client(ollama_server.url).create("one-thread", from_=ollama_server.chat_model, parameters={"num_thread": 1})
     for backend in ("ollama", "openai"):
         monkeypatch.setenv("CCT_SA_JUDGE_BACKEND", backend)
         for model, problem in (("absent", "has no model"), (ollama_server.embed_model, "not a chat model")):
             monkeypatch.setenv("CCT_SA_JUDGE_MODEL", model)
             assert problem in judge(limit=1).problem
-        monkeypatch.setenv("CCT_SA_JUDGE_MODEL", ollama_server.chat_model)
+        monkeypatch.setenv("CCT_SA_JUDGE_MODEL", "one-thread")
         report = judge(limit=1)
         assert report.turns_labelled == 1, report
+    choice = JudgeChoice(backend="ollama", model="one-thread")
+    with open_chat_model(load_settings().judge, choice) as chat, pytest.raises(PromptTooLongError):
+        chat.ask([{"role": "user", "content": "word " * 10_000}], {"type": "object"})
