@@ -24,7 +24,8 @@ _FILLER = re.compile(r"[\s\0\ufeff]*")
 _OBJECT_START = re.compile(r'\{\s*"')
 _ERROR_PATH = re.compile(r" - at `\$([^`]*)`$")
 _PATH_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-_parse_prefix = json.JSONDecoder(strict=False).raw_decode
+# NaN and Infinity become text, so that they cost one field and not the record.
+parse_prefix = json.JSONDecoder(strict=False, parse_constant=str).raw_decode
 
 
 class JsonLines(Generic[T]):
@@ -76,7 +77,7 @@ class JsonLines(Generic[T]):
         false_starts = 0
         while position < len(text) and false_starts < _MAX_FALSE_STARTS:
             try:
-                found, end = _parse_prefix(text, position)
+                found, end = parse_prefix(text, position)
             except (ValueError, RecursionError):
                 found, end = None, position + 1
                 false_starts += 1

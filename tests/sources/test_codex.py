@@ -67,6 +67,15 @@ def test_a_fork_without_copies_does_not_pay_for_the_totals_it_inherits(home):
     assert totals().output_tokens == 21
 
 
+def test_a_copy_of_only_the_latest_counts_adds_nothing(home):
+    parent = CodexRollout(home).prompt().reply().prompt().reply(output=1).reply(output=200).save()
+    child = parent.fork(**parent.as_parent())
+    del child.records[2:8]
+    child.records = [record for record in child.records if record["type"] != "response_item"]
+    child.prompt().reply(output=3000).save()
+    assert totals().output_tokens == 3211
+
+
 def test_a_subagent_of_a_subagent_belongs_to_the_top_session(home):
     top = CodexRollout(home).prompt().reply().save()
     child = CodexRollout(home, **top.as_parent()).prompt().reply().save()
@@ -113,7 +122,7 @@ def test_exec_counts_as_the_tools_that_it_ran(home):
     rollout.script('await tools.exec_command({cmd: "ls"}); await tools.exec_command(next)', {"ls": 0, "pytest": 1})
     failure = "Script failed\nScript error:\napply_patch verification failed: Failed to find expected lines"
     rollout.script('await tools.apply_patch("*** Begin Patch\\n*** Update File: a.py\\n-x\\n+y")', {}, failure)
-    rollout.script("text(1 + 1)", {}).save()
+    rollout.script("text('tools.quoted()')", {}).save()
     assert calls() == [
         ("bash", "ls", None),
         ("bash", "pytest", "test_failure"),

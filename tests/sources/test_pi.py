@@ -113,3 +113,8 @@ def test_an_ingest_of_nothing_still_records_its_developer(monkeypatch):
     cli_json("ingest", "--developer-id", "Team_A")
     cli_json("ingest")
     assert set(rows("SELECT developer_id FROM developer")) == {("Team_A",), ("from-variable",)}
+
+
+def test_a_cost_that_is_not_a_number_loses_no_tokens(home):
+    PiSession(home).prompt().reply(usage={"input": 5, "output": 7, "cost": {"total": float("nan")}}).save()
+    assert totals().output_tokens == 7

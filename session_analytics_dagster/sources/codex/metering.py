@@ -1,40 +1,43 @@
 """Picks the one report of each request out of the several that Codex writes."""
 
-from session_analytics_dagster.sources.codex.records import TokenInfo, Tokens
+from session_analytics_dagster.sources.codex.records import Payload, TokenInfo, Tokens
 
 _Counts = tuple[int, int, int, int]
 
 
 class Meter:
-    """Each method gives the tokens of a request that was not reported before, or None."""
+    """`record` and `count` give the tokens of a request that was not reported before, or None."""
 
-    def __init__(self, *, inherits_totals: bool) -> None:
-        self._inherits_totals = inherits_totals
+    def __init__(self, header: Payload) -> None:
+        # The first running total already held other requests.
+        self.began_midway = False
+        self._is_fork = bool(header.forked_from_id)
+        self._continues_totals = bool(header.history_base)
         self._total: Tokens | None = None
         self._seen_totals: set[_Counts] = set()
         self._seen_records: set[tuple[str, _Counts]] = set()
+        self._has_output = False
         self._awaits_count = False
         self._last_counted: _Counts | None = None
 
-    def record(self, response_id: str | None, tokens: Tokens, *, has_output: bool) -> Tokens | None:
+    def note_output(self) -> None:
+        self._has_output = True
+
+    def record(self, response_id: str | None, tokens: Tokens) -> Tokens | None:
         """For a `token_usage_record`, which a `token_count` for the same request then follows."""
         if response_id:
             if (response_id, tokens.counts) in self._seen_records:
                 return None
             self._seen_records.add((response_id, tokens.counts))
-        was_counted = tokens.counts == self._last_counted and not has_output
-        self._awaits_count, self._last_counted = not was_counted, None
+        was_counted = tokens.counts == self._last_counted and not self._has_output
+        self._awaits_count, self._last_counted, self._has_output = not was_counted, None, False
         return tokens if any(tokens.counts) and not was_counted else None
 
-    def count(self, info: TokenInfo, *, has_output: bool) -> Tokens | None:
+    def count(self, info: TokenInfo) -> Tokens | None:
         """For a `token_count`, which is also sent again unchanged, and with estimates."""
         total, tokens, before = info.total_token_usage, info.last_token_usage, self._total
         if total is not None:
-            is_repeat = total == before or (total.counts in self._seen_totals and not has_output)
-            self._total = total
-            self._seen_totals.add(total.counts)
-            is_inherited = before is None and self._inherits_totals and total != tokens and not has_output
-            if is_repeat or (is_inherited and not self._awaits_count):
+            if not self._moves_to(total, tokens):
                 return None
             tokens = tokens or total.since(before or Tokens())
         if tokens is None or not any(tokens.counts):
@@ -42,5 +45,15 @@ class Meter:
         if self._awaits_count:
             self._awaits_count = False
             return None
-        self._last_counted = tokens.counts
+        self._last_counted, self._has_output = tokens.counts, False
         return tokens
+
+    def _moves_to(self, total: Tokens, last: Tokens | None) -> bool:
+        before, was_seen = self._total, total.counts in self._seen_totals
+        self._total = total
+        self._seen_totals.add(total.counts)
+        if before is not None:
+            return total != before and (self._has_output or not was_seen)
+        self.began_midway = last is not None and total != last
+        is_inherited = self._continues_totals or (self._is_fork and self.began_midway)
+        return self._has_output or self._awaits_count or not is_inherited

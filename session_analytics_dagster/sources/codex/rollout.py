@@ -18,6 +18,7 @@ from session_analytics_dagster.sources.reader import Skips
 
 _ENVELOPES = frozenset(("session_meta", "turn_context", "response_item", "event_msg", "token_usage_record"))
 _SETTINGS = frozenset(("turn_context", "thread_settings_applied", "task_started", "turn_started"))
+_MODEL_OUTPUT = CALLS | {"reasoning", "agent_reasoning", "agent_message"}
 _STATED_DIRECTORY = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 
 
@@ -53,7 +54,7 @@ class Rollout:
         agent_id = self._thread_id if self._root_id else MAIN_AGENT
         self._thread = Thread(self._thread_id, agent_id, header.git.branch if header.git else None)
         self._inheritance = Inheritance(header, created_ms)
-        self._meter = Meter(inherits_totals=bool(header.forked_from_id or header.history_base))
+        self._meter = Meter(header)
         self._calls = Calls(digester)
         self._subagents = [Subagent(agent_id, agent_type_of(header))] if self._root_id else []
         self._directories = dict.fromkeys([header.cwd] if header.cwd else [])
@@ -76,17 +77,17 @@ class Rollout:
             return
         is_copy = self._inheritance.is_in_burst(line)
         self._thread.is_copying = is_copy and not self._root_id
-        # Without a turn id, a copy could not be matched with its original.
-        is_left_out = is_copy and self._thread.turn_id is None
+        if kind in _MODEL_OUTPUT or payload.role == "assistant":
+            self._meter.note_output()
         if kind in _SETTINGS:
             self._add_settings(kind, payload.thread_settings or payload)
         elif kind in ("token_count", "token_usage_record"):
-            if (tokens := self._new_tokens(payload)) and not is_left_out:
+            if (tokens := self._new_tokens(payload)) and not (is_copy and self._is_unmatchable()):
                 usage = tokens.billed(payload.model or self._model, self._tier, self._provider)
                 self._requests[payload.response_id] = self._thread.bill(usage, parse_instant(line.timestamp))
         elif kind == "compacted":
             self._add_compaction(payload)
-        elif not (is_left_out or (is_copy and self._root_id and self._inheritance.has_parent_header)):
+        elif not (is_copy and (self._is_unmatchable() or (self._root_id and self._inheritance.has_parent_header))):
             self._add_content(line, payload.item if kind == "item_completed" and payload.item else payload)
 
     def transcript(self) -> Transcript:
@@ -105,11 +106,15 @@ class Rollout:
             is_subagent_file=bool(self._root_id),
         )
 
+    def _is_unmatchable(self) -> bool:
+        """A copy that lacks its turn id or its beginning would not get the keys of the original, so it is left out."""
+        return self._thread.turn_id is None or self._meter.began_midway
+
     def _new_tokens(self, payload: Payload) -> Tokens | None:
         if payload.usage:
             self._thread.enter(payload.turn_id)
-            return self._meter.record(payload.response_id, payload.usage, has_output=self._thread.has_output)
-        return self._meter.count(payload.info, has_output=self._thread.has_output) if payload.info else None
+            return self._meter.record(payload.response_id, payload.usage)
+        return self._meter.count(payload.info) if payload.info else None
 
     def _add_settings(self, kind: str, settings: Payload) -> None:
         self._thread.enter(settings.turn_id)

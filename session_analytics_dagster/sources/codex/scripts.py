@@ -1,6 +1,5 @@
 """Unwraps `exec`, whose input is JavaScript that calls the real tools."""
 
-import json
 import re
 from contextlib import suppress
 
@@ -8,10 +7,15 @@ from session_analytics_dagster.domain.records import ToolCall, Turn
 from session_analytics_dagster.domain.tool_digest import ToolDigester
 from session_analytics_dagster.sources.codex.outcomes import Outcome, read_outcome
 from session_analytics_dagster.sources.codex.records import Part, Payload, text_of
+from session_analytics_dagster.sources.jsonl import parse_prefix
 
-_TOOL_USE = re.compile(r"""\btools\.(\w+)\(\s*(\{\s*cmd:\s*(?="))?""")
+# String literals are matched too, so that the code inside a patch is passed over.
+_TOOL_USE = re.compile(
+    r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+    r"""|\btools\.(\w+)\(\s*(\{\s*cmd:\s*(?="))?""",
+    re.DOTALL,
+)
 _PATCH_LITERAL = re.compile(r'"\*\*\* Begin Patch')
-_parse_prefix = json.JSONDecoder(strict=False).raw_decode
 
 
 class Script:
@@ -21,7 +25,7 @@ class Script:
         self._call_id = call_id
         self._turn = turn
         self._digester = digester
-        self._unseen = [(use[1], _arguments(source, use)) for use in _TOOL_USE.finditer(source)]
+        self._unseen = [(use[1], _arguments(source, use)) for use in _TOOL_USE.finditer(source) if use[1]]
         self._calls: list[ToolCall] = []
         self._place = len(turn.calls)
         turn.calls.append(digester.call(call_id, "exec", source))
@@ -36,8 +40,8 @@ class Script:
         written = next((use for use in self._unseen if use[0] == name), None)
         if written:
             self._unseen.remove(written)
-        is_patch_known = written and name == "apply_patch" and written[1]
-        self._add(name, written[1] if written and is_patch_known else arguments, outcome, at_ms)
+            arguments = (name == "apply_patch" and written[1]) or arguments
+        self._add(name, arguments, outcome, at_ms)
 
     def finish(self, output: Payload, at_ms: int | None) -> None:
         """Adds the calls that left no item: a patch that did not apply, or a tool that never leaves one."""
@@ -73,11 +77,11 @@ class Script:
 def _arguments(source: str, use: re.Match[str]) -> object:
     """Only a literal can be read without running the script."""
     with suppress(ValueError, RecursionError):
-        literal = _parse_prefix(source, use.end())[0]
+        literal = parse_prefix(source, use.end())[0]
         return {"cmd": literal} if use[2] else literal
     with suppress(ValueError):
         if use[1] == "apply_patch" and (patch := _PATCH_LITERAL.search(source)):
-            return _parse_prefix(source, patch.start())[0]
+            return parse_prefix(source, patch.start())[0]
     return ""
 
 

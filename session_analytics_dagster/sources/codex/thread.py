@@ -35,10 +35,6 @@ class Thread:
         self._last_prompt: tuple[str, str] | None = None
         self._was_compacted = False
 
-    @property
-    def has_output(self) -> bool:
-        return self._unbilled is not None
-
     def enter(self, turn_id: str | None) -> None:
         self._billed_early = None
         if turn_id and len(turn_id) >= _UNIQUE_ID_CHARS and turn_id != self.turn_id:

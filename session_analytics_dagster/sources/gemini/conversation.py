@@ -14,7 +14,13 @@ from session_analytics_dagster.sources.reader import Skips
 
 _UUID_CHARS = 36
 _SUMMARY = "<state_snapshot>"
-_INJECTED = ("<session_context>", "<hook_context>", "This is the Gemini CLI. We are setting up", "System: ", _SUMMARY)
+_INJECTED = (
+    "<session_context>",
+    "<hook_context>",
+    "This is the Gemini CLI. We are setting up",
+    "System: Please continue.",
+    _SUMMARY,
+)
 _ATTACHED_FILES = "--- Content from referenced files ---"
 _MCP_DISPLAY_NAME = re.compile(r"(\S+) \((.+) MCP Server\)")
 # The client's own lines come last, after whatever the command printed.

@@ -1,6 +1,5 @@
 """The fields that we use of a Gemini CLI chat, which is one JSON document or a log of updates to one."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,12 +10,11 @@ from typing import Any
 from msgspec import Struct, field
 
 from session_analytics_dagster.domain.records import Usage
-from session_analytics_dagster.sources.jsonl import MAX_LINE_BYTES, Count, JsonLines
+from session_analytics_dagster.sources.jsonl import MAX_LINE_BYTES, Count, JsonLines, parse_prefix
 from session_analytics_dagster.sources.reader import Skips
 
 _MESSAGES_START = re.compile(r'"messages"\s*:\s*\[')
 _SEPARATOR = re.compile(r"[\s,]*")
-_parse_prefix = json.JSONDecoder(strict=False).raw_decode
 
 
 class Tokens(Struct, gc=False):
@@ -115,7 +113,7 @@ def _closed(document: bytes, skips: Skips) -> bytes:
     with suppress(ValueError, RecursionError):
         while separator := _SEPARATOR.match(text, end):
             position = separator.end()
-            end = _parse_prefix(text, position)[1]
+            end = parse_prefix(text, position)[1]
     if text[position : position + 1] == "]" and text.rstrip().endswith("}"):
         return document
     skips.add(text.count("\n", 0, position) + 1, "cut off or not JSON")
