@@ -69,7 +69,7 @@ def test_a_fork_without_copies_does_not_pay_for_the_totals_it_inherits(home):
 
 def test_a_copy_of_only_the_latest_counts_adds_nothing(home):
     parent = CodexRollout(home).prompt().reply().prompt().reply(output=1).reply(output=200).save()
-    child = parent.fork(**parent.as_parent())
+    child = parent.fork(restamp=False, **parent.as_parent())
     del child.records[2:8]
     child.records = [record for record in child.records if record["type"] != "response_item"]
     child.prompt().reply(output=3000).save()

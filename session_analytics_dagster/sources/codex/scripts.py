@@ -31,6 +31,7 @@ class Script:
         turn.calls.append(digester.call(call_id, "exec", source))
 
     def add_item(self, item: Payload, outcome: Outcome, at_ms: int | None) -> None:
+        arguments: object
         if item.type == "CommandExecution":
             name, arguments = "exec_command", {"command": item.command}
         elif item.type == "FileChange":
