@@ -5,6 +5,7 @@ from pathlib import Path
 
 from session_analytics_dagster.config.settings import Settings
 from session_analytics_dagster.domain.mining.workflow import FeatureCourse, feature_courses
+from session_analytics_dagster.sources.git_checkout import inspect_workplace
 from session_analytics_dagster.sources.pi_workflow import read_workflow, workflow_projects
 
 RETENTION_CAP = 50
@@ -38,6 +39,8 @@ def phase_process(settings: Settings) -> PhaseProcess:
     roots = [Path(root) for root in settings.sources.get("pi", ())]
     projects = []
     for path in workflow_projects(roots):
+        if settings.policy.verdict([inspect_workplace(str(path))]).opted_out_by:
+            continue
         timeline, length, is_readable = read_workflow(path)
         features = feature_courses(timeline)
         projects.append(ProjectPhases(str(path), bool(features), features, length >= RETENTION_CAP, is_readable))

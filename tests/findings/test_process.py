@@ -155,7 +155,12 @@ def test_pis_phase_report(home):
     write("shop", json.dumps({"phase": "plan", "history": [*history, {"featureId": "csv"}, 7]}))
     write("long", json.dumps({"history": [{"phase": "build"}] * 50}))
     write("torn", '{"phase": "bu')
-    save_settings(sources={"pi": [str(home / "work")]})
+    write("private", json.dumps({"phase": "plan"}))
+    save_settings(
+        sources={"pi": [str(home / "work")]},
+        projects={"private": {"ingest": "off"}},
+        project_ids=[{"match": "/work/private", "id": "private"}],
+    )
     phases = cli_json("process", "--pi-phases")
     long, shop, torn = phases["projects"]
     assert (phases["projects_with_history"], long["history_may_be_truncated"], torn["is_readable"]) == (2, True, False)

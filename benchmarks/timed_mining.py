@@ -1,0 +1,67 @@
+"""Prints the CPU seconds that `process` and `findings` take, or with `queries`, those that each report takes."""
+
+import gc
+import json
+import sys
+import time
+import timeit
+from collections.abc import Callable
+
+from sqlalchemy import delete, func, select
+
+from session_analytics_dagster.config.mining_rules import conformance_rules
+from session_analytics_dagster.queries.filters import Filters, parse_filters
+from session_analytics_dagster.stages import findings, process
+from session_analytics_dagster.stages.workspace import Workspace, open_workspace
+from session_analytics_dagster.store.tables.process import mined_session
+from session_analytics_dagster.store.tables.sessions import session
+
+
+def cpu_seconds(work: Callable[[], object], repeat: int = 1) -> float:
+    return sorted(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat))[repeat // 2]
+
+
+def time_stages(workspace: Workspace, scope: str) -> dict[str, float]:
+    """In a new process, so the time includes loading pandas and the prices."""
+    with workspace.store.write() as connection:
+        newest = select(func.max(session.c.id)).scalar_subquery()
+        due = delete(mined_session)
+        connection.execute(due.where(mined_session.c.session_id == newest) if scope == "one" else due)
+    return {stage.__name__: cpu_seconds(lambda stage=stage: stage.run(workspace)) for stage in (process, findings)}
+
+
+def time_queries(workspace: Workspace, filters: Filters) -> dict[str, float]:
+    from session_analytics_dagster.queries.finding_detail import compare_finding, finding_detail
+    from session_analytics_dagster.queries.findings import list_findings
+    from session_analytics_dagster.queries.process import process_conformance, process_loops, process_variants
+    from session_analytics_dagster.queries.process_cases import process_cases
+    from session_analytics_dagster.queries.process_map import process_map
+    from session_analytics_dagster.queries.usage import usage_report
+
+    store = workspace.store
+    queries: dict[str, Callable[[], object]] = {
+        "all findings": lambda: list_findings(store, filters),
+        "map": lambda: process_map(store, filters),
+        "variants": lambda: process_variants(store, filters),
+        "loops": lambda: process_loops(store, filters),
+        "conformance": lambda: process_conformance(store, filters, conformance_rules(workspace.settings)),
+        "cases": lambda: process_cases(store, filters, through=["edit", "test"]),
+        "usage by activity": lambda: usage_report(store, "activity", filters),
+    }
+    for top in list_findings(store, filters, limit=1).findings:
+        queries["a finding"] = lambda top=top: finding_detail(store, top.id, filters)
+        queries["compare"] = lambda top=top: compare_finding(store, top.id, top.last_seen or "today", filters)
+    return {name: cpu_seconds(query, 5) for name, query in queries.items()}
+
+
+# As the command line sets it.
+gc.set_threshold(100_000)
+with open_workspace() as opened:
+    if sys.argv[1] == "queries":
+        plain, filtered = (
+            time_queries(opened, filters)
+            for filters in (Filters(), parse_filters(since="2000-01", copilots=["claude-code"]))
+        )
+        print(json.dumps({name: max(seconds, filtered.get(name, 0)) for name, seconds in plain.items()}))
+    else:
+        print(json.dumps(time_stages(opened, sys.argv[1])))
