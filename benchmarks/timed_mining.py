@@ -6,6 +6,7 @@ import sys
 import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import delete, func, select
 
@@ -27,7 +28,7 @@ def time_stages(workspace: Workspace, scope: str) -> dict[str, float]:
         newest = select(func.max(session.c.id)).scalar_subquery()
         due = delete(mined_session)
         connection.execute(due.where(mined_session.c.session_id == newest) if scope == "one" else due)
-    return {stage.__name__: cpu_seconds(lambda stage=stage: stage.run(workspace)) for stage in (process, findings)}
+    return {stage.__name__: cpu_seconds(partial(stage.run, workspace)) for stage in (process, findings)}
 
 
 def time_queries(workspace: Workspace, filters: Filters) -> dict[str, float]:
@@ -49,8 +50,8 @@ def time_queries(workspace: Workspace, filters: Filters) -> dict[str, float]:
         "usage by activity": lambda: usage_report(store, "activity", filters),
     }
     for top in list_findings(store, filters, limit=1).findings:
-        queries["a finding"] = lambda top=top: finding_detail(store, top.id, filters)
-        queries["compare"] = lambda top=top: compare_finding(store, top.id, top.last_seen or "today", filters)
+        queries["a finding"] = partial(finding_detail, store, top.id, filters)
+        queries["compare"] = partial(compare_finding, store, top.id, top.last_seen or "today", filters)
     return {name: cpu_seconds(query, 5) for name, query in queries.items()}
 
 

@@ -14,7 +14,7 @@ _SCRIPT = Path(__file__).parent.with_name("timed_mining.py")
 
 def run(bench: Bench) -> None:
     def timed(what: str) -> dict[str, float]:
-        return json.loads(Command([sys.executable, _SCRIPT, what], bench.ours.environment).run())
+        return dict(json.loads(Command([sys.executable, _SCRIPT, what], bench.ours.environment).run()))
 
     bench.ours.run("ingest")
     bench.report.figure("CPU from nothing", sum(timed("all").values()), "s")

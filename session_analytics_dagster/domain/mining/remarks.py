@@ -1,8 +1,9 @@
 """What people say to an agent, sentence by sentence, and which sentences say the same."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from math import ceil
 from typing import NamedTuple
 
@@ -19,8 +20,8 @@ _OPENING_NO = re.compile(r"^no\s*[,.!-]")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_][^\W_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|(?<!s)s)$")
 _DOUBLED_OR_E = re.compile(r"(?<=(\w))\1$|(?<=\w\w)e$")
-# How many groups are kept under one word. It bounds the work per sentence, whatever the history's size.
-_GROUPS_PER_WORD = 32
+# How many groups are kept under one pair of words. It bounds the work per sentence, whatever the history's size.
+_GROUPS_PER_PAIR = 32
 
 
 class Remark(NamedTuple):
@@ -70,24 +71,23 @@ class RemarkReader:
 def group_alike(sentences: Sequence[str], similarity: float) -> dict[str, str]:
     """Maps each of the distinct `Remark.words`, given oldest first, to the oldest that it resembles.
 
-    Two sets this alike must share one of their rarest words, so only those are looked up.
+    Two sets this alike must share two of their rarest words, so only those pairs are looked up.
     """
     word_sets = [frozenset(words.split()) for words in sentences]
     frequency = Counter(word for words in word_sets for word in words)
-    leaders_by_word: dict[str, list[int]] = defaultdict(list)
+    leaders_by_pair: dict[tuple[str, str], tuple[int, ...]] = {}
     leader_of = {}
     for place, words in enumerate(word_sets):
         by_rarity = sorted(words, key=lambda word: (frequency[word], word))
-        rarest = by_rarity[: len(words) - ceil(similarity * len(words) - 1e-9) + 1]
-        for leader in sorted({leader for word in rarest for leader in leaders_by_word[word]}):
+        pairs = list(combinations(by_rarity[: len(words) - ceil(similarity * len(words) - 1e-9) + 2], 2))
+        for leader in sorted({leader for pair in pairs for leader in leaders_by_pair.get(pair, ())}):
             other = word_sets[leader]
             shared = len(words & other)
             if shared >= similarity * (len(words) + len(other) - shared) - 1e-9 and (NOT in words) == (NOT in other):
                 break
         else:
             leader = place
-            for word in rarest:
-                if len(leaders_by_word[word]) < _GROUPS_PER_WORD:
-                    leaders_by_word[word].append(place)
+            for pair in pairs:
+                leaders_by_pair[pair] = (*leaders_by_pair.get(pair, ()), place)[:_GROUPS_PER_PAIR]
         leader_of[sentences[place]] = sentences[leader]
     return leader_of
