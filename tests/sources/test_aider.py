@@ -2,6 +2,7 @@
 
 import pytest
 
+from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.sources import aider
 from session_analytics_dagster.sources.aider.prompt_times import local_instant
 from session_analytics_dagster.stages.ingest import searching
@@ -73,7 +74,7 @@ def test_a_prompt_is_dated_by_the_input_history(home):
 
 
 def test_a_copied_project_counts_once_and_another_of_the_same_second_apart(home):
-    one_chat(home / "shop"), one_chat(home / "shop-copy"), one_chat(home / "blog", "Fix the feed.")
+    one_chat(home / "shop"), one_chat(home / "shop-copy"), one_chat(home / "blog", "Fix the atom feeds.")
     assert totals().requests == 2
 
 
@@ -98,3 +99,5 @@ def test_a_slow_search_rests_while_known_and_nearby_histories_are_still_read(hom
     with open_workspace() as workspace:
         searching.search_again(workspace)
     assert (totals().prompts, files_holding("hush-hush")) == (4, [])
+    data_paths().default_store.unlink()
+    assert totals().prompts == 4

@@ -82,7 +82,9 @@ class _Chat:
         if text == "<blank>":
             return
         if self._identity is None:
-            self._identity = identity_key(*self._opening, len(text.partition("\n")[0]))
+            # One byte of checksum tells most prompts apart, and is too little to guess one back from.
+            first_line = text.partition("\n")[0]
+            self._identity = identity_key(*self._opening, len(first_line), identity_key(first_line) % 256)
         if self._at_ms:
             self._at_ms = self._times.take(text, self._at_ms, self._until_ms) or self._at_ms
         # `/ask text` is written again as `text`.

@@ -31,29 +31,30 @@ class _Rest(msgspec.Struct):
     settings: str
     from_ms: int
     until_ms: int
-    # Set once all that the search found is in the store.
-    has_begun: bool = False
+    # How many histories the store knew once all that the search found was in it. Fewer means another store.
+    stored: int | None = None
 
 
 def aider_histories(workspace: Workspace) -> list[Found]:
     roots = roots_of("aider", workspace.settings.sources)
+    known = _known(workspace, roots)
     if workspace.searched_files is None:
         rest = _load(workspace)
-        if rest and rest.has_begun and rest.from_ms <= now_ms() < rest.until_ms:
-            return _known(workspace, roots) + _nearby(roots)
+        if rest and rest.stored is not None and rest.stored <= len(known) and rest.from_ms <= now_ms() < rest.until_ms:
+            return known + _nearby(roots)
         started, started_cpu = time.monotonic(), time.thread_time()
         workspace.searched_files = [found for root in roots for found in aider.find(root)]
         seconds = time.monotonic() - started
         if seconds > _QUICK_SECONDS or time.thread_time() - started_cpu > QUICK_CPU_SECONDS:
             rest_ms = min(int(seconds * _REST_MS_PER_SECOND), _LONGEST_REST_MS)
             _save(workspace, _Rest(_settings(workspace), now_ms(), now_ms() + rest_ms))
-    return workspace.searched_files + _known(workspace, roots) + _nearby(roots)
+    return workspace.searched_files + known + _nearby(roots)
 
 
 def rest_search(workspace: Workspace) -> None:
     """Call it when no history is pending."""
-    if workspace.searched_files is not None and (rest := _load(workspace)) and not rest.has_begun:
-        rest.has_begun = True
+    if workspace.searched_files is not None and (rest := _load(workspace)) and rest.stored is None:
+        rest.stored = len(_known(workspace, roots_of("aider", workspace.settings.sources)))
         _save(workspace, rest)
 
 
