@@ -23,11 +23,12 @@ def materialized(
     workspace.reports[name] = report
     record_completion(workspace.store, name)
     values = {field.name: getattr(report, field.name) for field in fields(report) if not field.metadata}
-    metadata = {key: _shown(value) for key, value in values.items() if value not in (None, {}, [])}
+    metadata = {key: shown(value) for key, value in values.items() if value not in (None, {}, [])}
     return dg.MaterializeResult(metadata=metadata, check_results=checks)
 
 
-def _shown(value: Any) -> Any:
+def shown(value: Any) -> Any:
+    """A mapping becomes a small table."""
     if not isinstance(value, dict):
         return value
     records = [dg.TableRecord({"name": str(key), "value": str(each)}) for key, each in value.items()]

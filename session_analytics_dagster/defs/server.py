@@ -77,7 +77,7 @@ def _daemon(workspace: WorkspaceProcessContext) -> Iterator[None]:
 
 def _send_logs(file: Path) -> None:
     """Ours go to the terminal. Dagster's warnings, with their stack traces, go to a file."""
-    to_file = RotatingFileHandler(file, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
+    to_file = RotatingFileHandler(file, maxBytes=1_000_000, backupCount=1, encoding="utf-8")
     to_file.setLevel(logging.WARNING)
     logging.basicConfig(handlers=[to_file], format="%(asctime)s %(name)s %(message)s", force=True)
     logging.captureWarnings(True)

@@ -10,7 +10,7 @@ from session_analytics_dagster.defs.partitions import (
     report_other_months,
     with_empty_months,
 )
-from session_analytics_dagster.defs.reporting import Materialized, materialized
+from session_analytics_dagster.defs.reporting import Materialized, materialized, shown
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.queries.health import rollup_mismatches
 from session_analytics_dagster.stages import cost as stage
@@ -46,7 +46,7 @@ def cost(context: dg.AssetExecutionContext, workspace: WorkspaceResource) -> Mat
 
 
 def _warning(name: str, requests: dict[str, int]) -> dg.AssetCheckResult:
-    metadata = {"requests": dg.MetadataValue.json(requests)}
+    metadata = {"requests": shown(requests)} if requests else {}
     return dg.AssetCheckResult(
         check_name=name, passed=not requests, severity=dg.AssetCheckSeverity.WARN, metadata=metadata
     )
