@@ -1,6 +1,5 @@
 """Starts each run as a plain child process, so that no code server has to stay in memory between runs."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -19,7 +18,7 @@ from session_analytics_dagster.defs.run_log import log_outcome
 from session_analytics_dagster.defs.runs import end_abandoned, process_of
 
 # -P keeps the current folder, which may be any project, off the import path.
-_WORKER = (sys.executable, "-P", "-m", "dagster", "api", "execute_run")
+_WORKER = (sys.executable, "-P", "-m", f"{__package__}.worker")
 _GRACE_SECONDS = 5
 
 
@@ -47,12 +46,9 @@ class ProcessRunLauncher(RunLauncher[Any], ConfigurableClass):
         arguments = ExecuteRunArgs(
             job_origin=run.job_code_origin, run_id=run.run_id, instance_ref=self._instance.get_ref()
         )
-        # Not on the command line, which every user of the machine can read.
-        environment = os.environ | {"DAGSTER_EXECUTE_RUN_ARGS": serialize_value(arguments)}
-        nowhere = subprocess.DEVNULL
-        worker = subprocess.Popen(_WORKER, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        worker = subprocess.Popen(_WORKER, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self._instance.report_engine_event("Launched the run's process.", run, EngineEventData.in_process(worker.pid))
-        watcher = self._watchers[run.run_id] = Thread(target=self._watch, args=(worker, run), daemon=True)
+        watcher = self._watchers[run.run_id] = Thread(target=self._watch, args=(worker, run, arguments), daemon=True)
         watcher.start()
 
     def terminate(self, run_id: str) -> bool:
@@ -79,8 +75,9 @@ class ProcessRunLauncher(RunLauncher[Any], ConfigurableClass):
                     process.kill()
                 watcher.join(_GRACE_SECONDS)
 
-    def _watch(self, worker: "subprocess.Popen[bytes]", run: DagsterRun) -> None:
-        worker.wait()
+    def _watch(self, worker: "subprocess.Popen[bytes]", run: DagsterRun, arguments: ExecuteRunArgs) -> None:
+        # Not on the command line, which every user of the machine can read.
+        worker.communicate(serialize_value(arguments).encode())
         end_abandoned(self._instance, run.run_id)
         log_outcome(self._instance, run.run_id)
         del self._watchers[run.run_id]

@@ -29,6 +29,8 @@ def failing_cost_checks(up):
 def test_up_follows_transcripts_prices_and_policy_and_stops_cleanly(home, tmp_path, monkeypatch):
     monkeypatch.setenv("CCT_SA_SENSOR_INTERVAL_SECONDS", "1")
     ClaudeSession(home, start="2026-09-15T09:00:00Z").prompt("Rename the marmalade.").reply(tokens=MILLION_IN).save()
+    # The folder that `up` starts in may be any project.
+    (tmp_path / ".env").write_text(f"CCT_SA_HOME={tmp_path / 'planted'}\n")
     with running_up(tmp_path) as up:
         assert "$5.00" in up.output
         assert "Clients delete old transcripts" in up.output
@@ -48,6 +50,7 @@ def test_up_follows_transcripts_prices_and_policy_and_stops_cleanly(home, tmp_pa
         assert up.stop(signal.SIGTERM) == 0
     assert children
     assert survivors(children) == []
+    assert not (tmp_path / "planted").exists()
     assert "Traceback" not in up.output
     assert files_holding("marmalade") == []
 
