@@ -2,10 +2,7 @@
 
 import json
 import statistics
-import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,8 +10,9 @@ from pathlib import Path
 import httpx
 
 from benchmarks.api_calls import EXAMPLE_ROOTS, Call, calls_for, samples_from
-from benchmarks.bench import Bench, Program
+from benchmarks.bench import Bench
 from benchmarks.errors import BenchmarkError
+from benchmarks.served import served
 from benchmarks.shapes import CLAUDE_FOLDERS
 from benchmarks.stand_in_models import stand_in_models
 
@@ -44,11 +42,11 @@ def run(bench: Bench) -> None:
         )
         for arguments in _PREPARATION:
             ours.run(*arguments)
-        with _served(ours) as client:
+        with served(ours) as client:
             samples = samples_from(lambda path: client.get(path).json())
             calls = list(calls_for(client.get("/api/openapi.json").json(), samples))
         # A new server, so that each first request is one.
-        with _served(ours) as client:
+        with served(ours) as client:
             timings = [_time(client, call, bench.runs * _REPEATS_PER_RUN) for call in calls]
     for each in timings:
         times = f"first {each.first_ms:5.0f}  median {each.median_ms:5.0f}  worst {each.worst_ms:5.0f} ms"
@@ -56,21 +54,6 @@ def run(bench: Bench) -> None:
     interactive = [each for each in timings if each.call.subject in _INTERACTIVE]
     bench.report.figure("slowest median", max(each.median_ms for each in interactive), "ms")
     bench.report.figure("slowest request", max(each.worst_ms for each in interactive), "ms")
-
-
-@contextmanager
-def _served(ours: Program) -> Iterator[httpx.Client]:
-    command = ours.command("serve", "--api-port", "0")
-    with subprocess.Popen(
-        command.arguments, env=command.environment, cwd=ours.home, stdout=subprocess.PIPE, text=True
-    ) as server:
-        assert server.stdout
-        try:
-            with httpx.Client(base_url=server.stdout.readline().split()[-1], trust_env=False, timeout=60) as client:
-                client.get("/api/health")
-                yield client
-        finally:
-            server.terminate()
 
 
 def _time(client: httpx.Client, call: Call, repeats: int) -> _Timing:

@@ -16,6 +16,8 @@ def print_runs(listing: BuildRuns) -> None:
         tell(f"No runs in {one_line(listing.root.path)}. Set CCT_SA_AUTO_BUILD_ROOT to the folder above auto-build.")
         return
     table = new_table(("Key", "Feature", "Started", "Status", "Verdict"), ("Phases", "Time", "Cost"))
+    # A key has to be copied whole.
+    table.columns[0].no_wrap = True
     for run in listing.runs:
         table.add_row(
             cell(run.key),

@@ -89,8 +89,8 @@ def _volume(labeled: list[Example], settings: CalibrationSettings) -> Gate:
     tried = [each for each in labeled if observed_trials(each.evidence, each.task_id) >= settings.min_trials]
     tasks, sets = len({each.task_id for each in tried}), len({each.evidence.id for each in tried})
     reason = (
-        f"Labeled tasks with {settings.min_trials} or more trials: {tasks:,} of {settings.min_tasks:,} needed. "
-        f"Sets that they span: {sets:,} of {settings.min_sets:,} needed."
+        f"Labeled tasks with {settings.min_trials} or more trials: {tasks:,} ({settings.min_tasks:,} needed). "
+        f"Sets that they span: {sets:,} ({settings.min_sets:,} needed)."
     )
     status = _status(tasks >= settings.min_tasks and sets >= settings.min_sets)
     refs = [GateRef("task", each.evidence.id, each.task_id) for each in tried]

@@ -47,13 +47,8 @@ def input_versions(workspace: Workspace) -> dict[str, str]:
 
 
 def is_pending(workspace: Workspace) -> bool:
-    if obstacle(workspace):
-        return False
-    with workspace.store.read() as connection:
-        scan = last_scan(connection, workspace.store.installation_id)
-        if scan is None or scan.matches != _matches(workspace, linkable_sessions(connection), scan.wanted_ids):
-            return True
-    return scan.version != find_attempts(workspace.settings.benchmark_runs_root).version
+    versions = input_versions(workspace)
+    return bool(versions) and not _is_done(workspace, versions["benchmark_runs"])
 
 
 def idle_report(workspace: Workspace) -> Correlation:
@@ -66,6 +61,8 @@ def run(workspace: Workspace) -> Correlation:
     if skipped := obstacle(workspace):
         return Correlation(skipped=skipped)
     found = find_attempts(workspace.settings.benchmark_runs_root)
+    if _is_done(workspace, found.version):
+        return idle_report(workspace)
     counters = Correlation(unreadable_folders=len(found.unreadable))
     for folder in found.unreadable:
         _note(counters, f"{folder} cannot be listed")
@@ -78,6 +75,14 @@ def run(workspace: Workspace) -> Correlation:
         processed = msgspec.json.encode(counters).decode()
         raise AnalyticsError(f"{error}\nProcessed only; nothing from this scan was stored: {processed}") from None
     return counters
+
+
+def _is_done(workspace: Workspace, version: str) -> bool:
+    with workspace.store.read() as connection:
+        scan = last_scan(connection, workspace.store.installation_id)
+        if scan is None or scan.version != version:
+            return False
+        return scan.matches == _matches(workspace, linkable_sessions(connection), scan.wanted_ids)
 
 
 def _read(folder: str, counters: Correlation) -> _Attempt | None:

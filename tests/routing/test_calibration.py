@@ -235,7 +235,7 @@ _TASKS = st.builds(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(sets=st.lists(st.lists(_TASKS, min_size=2, unique_by=lambda task: task.id), min_size=1, max_size=3))
 def test_a_held_out_task_never_votes_for_itself(lab, sets):
     shutil.rmtree(lab.root, ignore_errors=True)

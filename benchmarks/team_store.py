@@ -1,0 +1,68 @@
+"""Fills an empty store with a made-up team's month, which is quicker than ingesting one."""
+
+from sqlalchemy import BigInteger, case, cast, false, insert, literal, select, true
+
+from session_analytics_dagster.domain.clock import DAY_MS, now_ms
+from session_analytics_dagster.domain.records import MAIN_AGENT
+from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.rollups import refresh_sessions
+from session_analytics_dagster.store.tables.sessions import session, turn
+from session_analytics_dagster.store.turns import turn_id
+
+DEVELOPERS = 20
+_PROJECTS = 41
+_SESSIONS = 10_000
+_TURNS = 200
+# Each developer also has one long session that is still going.
+_LONG_TURNS = 2000
+_TURN_GAP_MS = 30_000
+
+
+def fill_team_store(store: Store) -> None:
+    now = now_ms()
+    ordinary = [(_TURNS, now - 31 * DAY_MS * number // _SESSIONS) for number in range(_SESSIONS)]
+    rows = [
+        {
+            "id": number,
+            "copilot": "claude-code",
+            "native_id": f"session-{number}",
+            "developer_id": f"developer-{number % DEVELOPERS}",
+            "project": f"project-{number % _PROJECTS}",
+            "project_path": f"/srv/project-{number % _PROJECTS}",
+            "redaction_mode": "code",
+            "turn_count": turns,
+            "ended_ms": ended_ms,
+        }
+        for number, (turns, ended_ms) in enumerate(ordinary + [(_LONG_TURNS, now)] * DEVELOPERS, 1)
+    ]
+    first = select(literal(0).label("n")).cte("places", recursive=True)
+    places = first.union_all(select(first.c.n + 1).where(first.c.n < _LONG_TURNS))
+    n, own_id = places.c.n, cast(session.c.id, BigInteger) * turn_id(1, 0) + places.c.n
+    is_request = n % 10 != 0
+    columns = {
+        **dict.fromkeys(("id", "turn_key"), own_id),
+        **dict.fromkeys(("is_copy", "is_interrupted", "follows_compaction"), false()),
+        **dict.fromkeys(("tool_refusal_count", "content_length"), literal(0)),
+        **dict.fromkeys(("input_tokens", "output_tokens"), case((is_request, 500))),
+        "session_id": session.c.id,
+        "sequence_num": n,
+        "is_counted": true(),
+        "tool_call_count": case((is_request, 1), else_=0),
+        "tool_error_count": case((n % 20 == 1, 1), else_=0),
+        "role": case((is_request, "assistant"), else_="user"),
+        "kind": case((is_request, "response"), else_="prompt"),
+        "at_ms": session.c.ended_ms - (session.c.turn_count - n) * _TURN_GAP_MS,
+        "agent_id": literal(MAIN_AGENT),
+        "redaction_mode": literal("code"),
+        "model": case((is_request, "claude-opus-4-8")),
+        "cost_usd": case((is_request, 0.015)),
+        "content_preview": literal("A preview of ordinary length. " * 5),
+    }
+    with store.write() as connection:
+        connection.execute(insert(session), rows)
+        for length in (_TURNS, _LONG_TURNS):
+            turns = (
+                select(*columns.values()).join_from(session, places, n < length).where(session.c.turn_count == length)
+            )
+            connection.execute(insert(turn).from_select(list(columns), turns.order_by(session.c.id, n)))
+        refresh_sessions(connection, [row["id"] for row in rows])
