@@ -65,4 +65,4 @@ def fill_team_store(store: Store) -> None:
                 select(*columns.values()).join_from(session, places, n < length).where(session.c.turn_count == length)
             )
             connection.execute(insert(turn).from_select(list(columns), turns.order_by(session.c.id, n)))
-        refresh_sessions(connection, [row["id"] for row in rows])
+        refresh_sessions(connection, range(1, len(rows) + 1))

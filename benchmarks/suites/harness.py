@@ -74,7 +74,7 @@ def _write_evidence(folder: Path) -> str:
     ]
     (folder / "routing.toml").write_text(registry())
     ids = [EvidenceBuilder(tasks[n::_SETS], f"r{n}").write(folder / f"evidence/{n}") for n in range(_SETS)]
-    return ids[0]
+    return str(ids[0])
 
 
 def _write_ledgers(folder: Path) -> None:
