@@ -6,10 +6,8 @@ import socket
 import subprocess
 import sys
 import time
-import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from threading import Thread
 
 from filelock import FileLock, Timeout
 
@@ -48,10 +46,11 @@ def free_ports(ports_by_option: Mapping[str, int]) -> list[int]:
         return [held.enter_context(listen(port, option)).getsockname()[1] for option, port in ports_by_option.items()]
 
 
-def open_browser(url: str) -> None:
+def open_browser(url: str, environment: Mapping[str, str]) -> None:
     # With no display, Python would start a text browser that takes over the terminal.
-    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
-        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    if sys.platform != "linux" or any(map(environment.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        command = [sys.executable, "-P", "-m", "webbrowser", "-t", url]
+        subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, start_new_session=True)
 
 
 class DagsterService:
