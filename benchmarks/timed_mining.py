@@ -8,12 +8,14 @@ import timeit
 from collections.abc import Callable
 from functools import partial
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import Table, delete, func, select
 
 from session_analytics_dagster.config.mining_rules import conformance_rules
 from session_analytics_dagster.queries.filters import Filters, parse_filters
 from session_analytics_dagster.stages import findings, process
 from session_analytics_dagster.stages.workspace import Workspace, open_workspace
+from session_analytics_dagster.store.tables import findings as finding_tables
+from session_analytics_dagster.store.tables import process as process_tables
 from session_analytics_dagster.store.tables.process import mined_session
 from session_analytics_dagster.store.tables.sessions import session
 
@@ -25,9 +27,13 @@ def cpu_seconds(work: Callable[[], object], repeat: int = 1) -> float:
 def time_stages(workspace: Workspace, scope: str) -> dict[str, float]:
     """In a new process, so the time includes loading pandas and the prices."""
     with workspace.store.write() as connection:
-        newest = select(func.max(session.c.id)).scalar_subquery()
-        due = delete(mined_session)
-        connection.execute(due.where(mined_session.c.session_id == newest) if scope == "one" else due)
+        if scope == "one":
+            newest = select(func.max(session.c.id)).scalar_subquery()
+            connection.execute(delete(mined_session).where(mined_session.c.session_id == newest))
+        else:
+            for table in (*vars(process_tables).values(), *vars(finding_tables).values()):
+                if isinstance(table, Table):
+                    connection.execute(delete(table))
     return {stage.__name__: cpu_seconds(partial(stage.run, workspace)) for stage in (process, findings)}
 
 
