@@ -1,7 +1,10 @@
 """How a command writes: it asks what is pending, and loads Dagster only if something is."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from importlib import import_module
 
 from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.stages.catalogue import CATCH_UP, stages_to_run
@@ -28,9 +31,21 @@ def materialize(
             from session_analytics_dagster.stages.ingest.writing import head_start
 
             stack.enter_context(head_start(workspace, full=bool(config and config.get("ingest", {}).get("full"))))
+        _import_dagster()
         from session_analytics_dagster.defs import launch
 
         launch.materialize(workspace, names, config or {}, redo)
+
+
+@cache
+def _import_dagster() -> None:
+    """Importing makes very many objects that all last, so the garbage collector is kept away from them."""
+    gc.disable()
+    try:
+        import_module("session_analytics_dagster.defs.storage")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

@@ -8,6 +8,10 @@ log = logging.getLogger("session_analytics")
 
 
 def log_outcome(instance: dg.DagsterInstance, run_id: str) -> None:
+    run = instance.get_run_by_id(run_id)
+    if run and run.status == dg.DagsterRunStatus.CANCELED:
+        log.info("Cancelled a run. What it had stored is kept.")
+        return
     kinds = dg.DagsterEventType
     wanted = {kinds.ASSET_MATERIALIZATION, kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}
     done: dict[str, str] = {}
