@@ -1,5 +1,6 @@
 """The assets and sensors, on the real instance."""
 
+import queue
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import dagster as dg
 import pytest
 from dagster._core.events import EngineEventData
 
+from session_analytics_dagster.config.bundled import bundled_path
 from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.defs.definitions import definitions
 from session_analytics_dagster.defs.instance import open_instance
@@ -138,3 +140,30 @@ def test_pruning_keeps_peoples_runs_unfinished_runs_and_each_assets_last(home, i
     assert instance.get_runs_count() == 11
     assert spared <= set(instance.get_run_ids())
     assert instance.all_logs(superseded) == []
+
+
+def test_the_ui_is_told_of_events_that_another_connection_writes(instance):
+    run = add_run(instance, dg.DagsterRunStatus.STARTED)
+    messages = queue.SimpleQueue()
+    instance.watch_event_logs(run.run_id, None, lambda entry, _cursor: messages.put(entry.message))
+    with open_instance(data_paths()) as writer:
+        writer.report_engine_event("Halfway.", run)
+    assert messages.get(timeout=60) == "Halfway."
+
+
+def test_the_sensor_notices_benchmark_runs_and_routing_evidence(instance, look, tmp_path, monkeypatch):
+    execute(instance, requested(look()))
+    examples = bundled_path("config_data") / "examples"
+    monkeypatch.setenv("CCT_SA_CALIBRATION_ROOT", str(tmp_path))
+    monkeypatch.setenv("CCT_SA_CALIBRATION_POLICY_SOURCE", str(examples / "routing" / "routing.toml"))
+    monkeypatch.setenv("CCT_SA_CALIBRATION_REPO_POLICY_SOURCE", str(examples / "routing" / "automation.json"))
+    save_settings(
+        benchmark_runs_root=str(examples / "benchmark-runs"),
+        routing_evidence_roots=[str(examples / "routing" / "evidence")],
+    )
+    tick = look()
+    changed = {event.asset_key.to_user_string() for event in tick.asset_events}
+    assert {"benchmark_runs", "routing_evidence", "routing_policy"} <= changed
+    assert {"correlate", "calibrate"} <= requested(tick)
+    execute(instance, requested(tick))
+    assert look().skip_message == "Nothing is due."
