@@ -1,5 +1,6 @@
 """Where the money went, several ways at once. Noise is included, and the costliest part comes first."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -62,10 +63,9 @@ def cost_breakdown(store: Store, filters: Filters) -> CostBreakdown:
         priced = [each for each in session_sums(connection, filters, None) if each.cost_usd is not None]
         activities, phases = (_by_work(connection, dimension, filters, priced) for dimension in ("activity", "phase"))
         by_sentiment, by_label = label_costs(connection, filters)
-    projects = _ranked([(each.project or NONE, each.id, each.cost_usd or 0) for each in priced])
     return CostBreakdown(
         total_cost_usd=total_cost_usd(priced),
-        by_project=[ProjectCost(*part) for part in projects],
+        by_project=[ProjectCost(*part) for part in _by_project(priced)],
         by_activity=[ActivityCost(*part) for part in activities],
         by_phase=[PhaseCost(*part) for part in phases],
         by_sentiment=by_sentiment,
@@ -74,26 +74,32 @@ def cost_breakdown(store: Store, filters: Filters) -> CostBreakdown:
     )
 
 
+def _by_project(priced: list[SessionSums]) -> list[_Part]:
+    costs = defaultdict(list)
+    for each in priced:
+        costs[each.project or NONE].append(each.cost_usd or 0)
+    return _ranked([(name, math.fsum(own), len(own)) for name, own in costs.items()])
+
+
 def _by_work(connection: Connection, dimension: str, filters: Filters, priced: list[SessionSums]) -> list[_Part]:
-    keys = work_rollup.c["name", "session_id"]
-    query = (
-        select(*keys, func.sum(work_rollup.c.cost_usd))
+    name, session_id, cost = work_rollup.c["name", "session_id", "cost_usd"]
+    mined = (
+        select(func.sum(cost))
         .join_from(work_rollup, session)
-        .where(work_rollup.c.dimension == dimension, work_rollup.c.cost_usd.is_not(None))
+        .where(work_rollup.c.dimension == dimension, name.is_not(None), cost.is_not(None))
         .where(filters.of_sessions(), filters.in_period(work_rollup.c.slot_ms))
-        .group_by(*keys)
     )
-    costs = [(name or NONE, session_id, cost) for name, session_id, cost in plain_rows(connection, query)]
-    unmined_usd = defaultdict(float, {each.id: each.cost_usd or 0 for each in priced})
-    for _, session_id, cost in costs:
-        unmined_usd[session_id] -= cost
-    return _ranked(costs + [(NONE, id_, cost) for id_, cost in unmined_usd.items() if cost > _ROUNDING_USD])
+    by_name = mined.add_columns(name, func.count(session_id.distinct())).group_by(name)
+    parts = [(key, usd, sessions) for usd, key, sessions in plain_rows(connection, by_name)]
+    rest_usd = (total_cost_usd(priced) or 0) - math.fsum(part[1] for part in parts)
+    if rest_usd > _ROUNDING_USD:
+        by_session = mined.add_columns(session_id).group_by(session_id)
+        mined_usd = {id_: usd for usd, id_ in plain_rows(connection, by_session)}
+        behind = sum((each.cost_usd or 0) - mined_usd.get(each.id, 0) > _ROUNDING_USD for each in priced)
+        parts.append((NONE, rest_usd, behind))
+    return _ranked(parts)
 
 
-def _ranked(costs: list[tuple[str, int, float]]) -> list[_Part]:
-    """Takes names, each with a session and what it cost there."""
-    by_name: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    for name, session_id, cost in costs:
-        by_name[name][session_id] += cost
-    parts = [(name, rounded_usd(sum(own.values())), len(own)) for name, own in by_name.items()]
-    return sorted(parts, key=lambda part: (-part[1], part[0]))
+def _ranked(parts: list[_Part]) -> list[_Part]:
+    rounded = [(name, rounded_usd(cost), sessions) for name, cost, sessions in parts]
+    return sorted(rounded, key=lambda part: (-part[1], part[0]))

@@ -9,7 +9,6 @@ import jsonschema_rs
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
 from session_analytics_api.app import create_app
 
 from benchmarks.api_calls import EXAMPLE_ROOTS, calls_for, samples_from
@@ -116,23 +115,31 @@ def assert_documented(document, operation, response):
         assert jsonschema_rs.is_valid(schema, response.json()), where
 
 
-def test_schemathesis_finds_no_fault(app, api, samples):
-    document = app.openapi()
-    for operation in (result.ok() for result in schemathesis.openapi.from_dict(document).get_all_operations()):
-        for request in generated_requests(operation, samples):
-            assert_documented(document, document["paths"][operation.path][operation.method], api.request(**request))
+@pytest.fixture(scope="module")
+def generated_cases(app):
+    """Made once for both databases, as making them takes longer than sending them."""
+    schema = schemathesis.openapi.from_dict(app.openapi())
+    return [case for result in schema.get_all_operations() for case in cases_of(result.ok())]
 
 
-def generated_requests(operation, samples):
-    requests = []
+def cases_of(operation):
+    cases = []
 
     @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-    @given(operation.as_strategy(), st.booleans())
-    def collect(case, is_known):
-        if is_known:
-            case.path_parameters |= {name: samples[name] for name in case.path_parameters if name in samples}
-        sent = case.as_transport_kwargs(base_url=ADDRESS)
-        requests.append({name: sent[name] for name in ("method", "url", "params", "json") if name in sent})
+    @given(operation.as_strategy())
+    def collect(case):
+        cases.append(case)
 
     collect()
-    return requests
+    return cases
+
+
+def test_schemathesis_finds_no_fault(app, api, samples, generated_cases):
+    document = app.openapi()
+    for number, case in enumerate(generated_cases):
+        if number % 2:
+            # A made-up id would get no further than a 404.
+            case.path_parameters |= {name: samples[name] for name in case.path_parameters if name in samples}
+        sent = case.as_transport_kwargs(base_url=ADDRESS)
+        response = api.request(**{name: sent[name] for name in ("method", "url", "params", "json") if name in sent})
+        assert_documented(document, document["paths"][case.operation.path][case.operation.method], response)
