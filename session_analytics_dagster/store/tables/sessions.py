@@ -213,6 +213,10 @@ usage_rollup = Table(
     Column("latencies_ms", Text),
 )
 
+# Nearly always empty. It spares the team's windows a scan of the whole rollup for turns without a time.
+_is_undated = usage_rollup.c.slot_ms.is_(None)
+Index("ix_usage_rollup_undated", usage_rollup.c.session_id, sqlite_where=_is_undated, postgresql_where=_is_undated)
+
 tool_rollup = Table(
     "tool_rollup",
     metadata,
