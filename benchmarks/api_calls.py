@@ -18,6 +18,7 @@ EXAMPLE_ROOTS = {
     "CCT_SA_ROUTING_EVIDENCE_ROOTS": str(_EXAMPLES / "routing/evidence"),
 }
 _BODIES = {
+    "ask_question": {"question": "What keeps failing?"},
     "set_tag": {"on": True},
     "label_turn": {"labels": {"rework_detected": True}, "labeler": "benchmark"},
     "set_verdict": {"verdict": "rejected"},

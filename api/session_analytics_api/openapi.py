@@ -30,7 +30,7 @@ def openapi_document(app: FastAPI, routes: Sequence[QueryRoute]) -> dict[str, An
             responses |= {status: _response(meaning, problem) for status, meaning in refusals.items()}
             responses["503"] = _response("Something has to be set up or run first", unavailable)
             if route.answer_shape:
-                responses["200"] = _response("The answer", answer)
+                responses["200"] = _response("The answer", answer, route.answer_type)
     schemas = document.setdefault("components", {}).setdefault("schemas", {})
     for unused in ("HTTPValidationError", "ValidationError"):
         schemas.pop(unused, None)
@@ -55,8 +55,8 @@ def _describe(shapes: list[Any]) -> tuple[tuple[dict[str, Any], ...], dict[str, 
     return schemas, components | alternatives
 
 
-def _response(description: str, schema: dict[str, Any]) -> dict[str, Any]:
-    return {"description": description, "content": {"application/json": {"schema": schema}}}
+def _response(description: str, schema: dict[str, Any], media_type: str = "application/json") -> dict[str, Any]:
+    return {"description": description, "content": {media_type: {"schema": schema}}}
 
 
 def _as_encoded(schema: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class ChatModel(ABC):
             answer: dict[str, Any] = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
             return answer
         raise ModelError(
-            f"{self.name} did not answer in JSON. Try again, or choose another model.", "inner_unparseable"
+            f"{self.name} did not answer in JSON. Try again, or choose another model.", "inner_unparseable", reply
         )
 
     @abstractmethod

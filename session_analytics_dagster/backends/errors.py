@@ -12,9 +12,11 @@ FailureStatus = Literal[
 class ModelError(AnalyticsError):
     """This call failed; one with other text may succeed."""
 
-    def __init__(self, message: str, status: FailureStatus = "backend_error") -> None:
+    def __init__(self, message: str, status: FailureStatus = "backend_error", reply: str = "") -> None:
         super().__init__(message)
         self.status = status
+        # What the model said, if that could not be read. It may be shown to the person, but never logged.
+        self.reply = reply
 
 
 class ModelUnavailableError(ModelError):

@@ -6,12 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, func, select
 
+from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.resuming import resume_command
 from session_analytics_dagster.domain.search_words import Phrase, query_phrases
 from session_analytics_dagster.domain.snippets import Snippet, snippets_of
 from session_analytics_dagster.queries.filters import Filters, typed
+from session_analytics_dagster.queries.noise import is_shown
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.search_index import fullest_text, turn_with_archive
 from session_analytics_dagster.store.search_matching import matching_turns, stems_of
@@ -54,7 +56,9 @@ class SearchResults:
     has_more: bool
 
 
-def search(store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_LIMIT) -> SearchResults:
+def search(
+    store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_LIMIT, noise: NoiseSettings | None = None
+) -> SearchResults:
     """The turns that have every word, best first. A limit above `MAX_LIMIT` is lowered to it."""
     if len(query) > MAX_QUERY_CHARS:
         raise UsageError(f"The query is longer than {MAX_QUERY_CHARS:,} characters. Search for a part of it.")
@@ -68,17 +72,19 @@ def search(store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_L
         return SearchResults(text, [], has_more=False)
     limit = min(limit, MAX_LIMIT)
     with store.read() as connection:
-        turn_ids = _best_turns(connection, phrases, filters, limit + 1)
+        turn_ids = _best_turns(connection, phrases, filters, noise, limit + 1)
         rows = _details(connection, turn_ids[:limit])
         snippets = snippets_of([row.text for row in rows], phrases, partial(stems_of, connection))
     return SearchResults(text, list(map(_hit, rows, snippets)), has_more=len(turn_ids) > limit)
 
 
-def _best_turns(connection: Connection, phrases: list[Phrase], filters: Filters, limit: int) -> list[int]:
+def _best_turns(
+    connection: Connection, phrases: list[Phrase], filters: Filters, noise: NoiseSettings | None, limit: int
+) -> list[int]:
     matches = matching_turns(connection, phrases)
     turn_id, score = matches.selected_columns
-    if not filters.is_empty:
-        chosen = select(session.c.id).where(filters.of_active_sessions())
+    if noise or not filters.is_empty:
+        chosen = select(session.c.id).where(filters.of_active_sessions(), is_shown(noise))
         matches = matches.where(session_id_of(turn_id).in_(chosen))
     # Looking up each match's turn takes as long as scoring it, so the best scores are tried alone first.
     shortlist = matches.order_by(score.desc()).limit(limit * _SHORTLIST_FACTOR)
