@@ -30,7 +30,9 @@ def test_every_command_line_in_the_manual_uses_options_that_exist():
     options = {name: {opt for each in command.params for opt in each.opts} for name, command in all_commands()}
     unknown, seen = [], 0
     for page in PAGES:
-        for line in re.findall(r"(?:^|`|\./scripts/)session-analytics ([a-z][^`#|\n]*)", page.read_text(), re.MULTILINE):
+        for line in re.findall(
+            r"(?:^|`|\./scripts/)session-analytics ([a-z][^`#|\n]*)", page.read_text(), re.MULTILINE
+        ):
             words = line.split()
             name = next((name for name in (" ".join(words[:2]), words[0]) if name in options), None)
             seen += 1

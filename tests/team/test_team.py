@@ -58,8 +58,12 @@ def test_windows_hold_exactly_the_turns_inside_them(home, store_dsn, fixed_clock
     for each in sessions:
         last = spend(home, *each)
     last.fork().save()
+    spend(home, 7, None)
+    sessions.append([7])
     sync()
-    windows = cli_json("team", "status")["totals"]["windows"]
+    totals = cli_json("team", "status")["totals"]
+    windows = totals["windows"]
+    assert totals["unstamped_turns"] == 1
     for name, length in (("today", today), ("7d", 7 * DAY), ("30d", 30 * DAY)):
         inside = [sum(-60 <= seconds <= length for seconds in each) for each in sessions]
         figures = dict.fromkeys(("turns", "cost_usd", "priced_turns", "priceable_turns"), sum(inside))

@@ -17,6 +17,7 @@ from session_analytics_dagster.queries.team.alert_kinds import (
     RunawayTurnFigures,
     RunawayTurnsAlert,
 )
+from session_analytics_dagster.queries.team.spending import listed_ids
 from session_analytics_dagster.queries.usage import session_key
 from session_analytics_dagster.store.rollups import TURN_FIGURES
 from session_analytics_dagster.store.tables.sessions import session, turn
@@ -30,7 +31,7 @@ def runaway_alerts(connection: Connection, limits: RunawaySettings, now_ms: int)
     span_ms = min(limits.recent_minutes * MINUTE_MS, now_ms)
     # A clock that runs a little ahead is allowed for, but a stamp in the far future must not alert for good.
     is_recent = turn.c.at_ms.between(now_ms - span_ms, now_ms + span_ms)
-    going = select(session.c.id).where(session.c.ended_ms >= now_ms - span_ms).correlate(None)
+    going = listed_ids(connection, select(session.c.id).where(session.c.ended_ms >= now_ms - span_ms))
     recent = (
         select(turn.c.session_id, TURN_FIGURES["turns"].label("turns"), TURN_FIGURES["cost_usd"].label("cost_usd"))
         .where(turn.c.session_id.in_(going), turn.c.is_counted, is_recent)

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct, field
-from sqlalchemy import ColumnElement, CompoundSelect, Connection, and_, func, or_, select, union_all
+from sqlalchemy import (
+    BindParameter,
+    CompoundSelect,
+    Connection,
+    Integer,
+    Select,
+    and_,
+    bindparam,
+    func,
+    or_,
+    select,
+    union_all,
+)
 
 from session_analytics_dagster.domain.clock import DAY_MS
 from session_analytics_dagster.domain.money import rounded_usd
@@ -50,10 +62,9 @@ def spending(connection: Connection, now_ms: int) -> list[Spend]:
     """Turns stamped later today count, as a teammate's clock may run ahead; those of later days do not."""
     midnight = now_ms - now_ms % DAY_MS
     starts = {"today": midnight, "week": now_ms - 7 * DAY_MS, "month": now_ms - 30 * DAY_MS}
-    undated = select(usage_rollup.c.session_id).where(usage_rollup.c.slot_ms.is_(None))
     spends = []
     for window, start_ms in starts.items():
-        parts = _parts(start_ms, midnight + DAY_MS, session.c.id.in_(undated)).subquery()
+        parts = _parts(connection, start_ms, midnight + DAY_MS).subquery()
         query = select(
             *parts.c["developer_id", "project"],
             func.min(parts.c.project_path),
@@ -91,25 +102,31 @@ def _total(spends: list[Spend]) -> WindowFigures:
     return WindowFigures(sessions, turns, rounded_usd(sum(costs)) if costs else None, requests - unpriced, requests)
 
 
-def _parts(start_ms: int, end_ms: int, has_undated_turns: ColumnElement[bool]) -> CompoundSelect[Any]:
+def listed_ids(connection: Connection, query: Select[int]) -> BindParameter[Any]:
+    """For `in_`. Given a subquery, PostgreSQL expects far more sessions than there are, and scans whole tables."""
+    ids = list(set(connection.scalars(query)))
+    return bindparam(None, ids, Integer, expanding=True, literal_execute=True)
+
+
+def _parts(connection: Connection, start_ms: int, end_ms: int) -> CompoundSelect[Any]:
     """Each turn of the window is in one row, taken from the coarsest table that is exact for it.
 
     That is the session when all of it is inside, else the rollup, and the turns only in the first slot.
     """
     whose = session.c["id", "developer_id", "project", "project_path"]
     overlaps = and_(session.c.ended_ms >= start_ms, session.c.started_ms < end_ms)
-    sticks_out = or_(session.c.started_ms < start_ms, session.c.ended_ms >= end_ms, has_undated_turns)
+    undated = select(usage_rollup.c.session_id).where(usage_rollup.c.slot_ms.is_(None))
+    sticks_out = or_(session.c.started_ms < start_ms, session.c.ended_ms >= end_ms, session.c.id.in_(undated))
     totals = session.c["turn_count", "request_count", "unpriced_count", "cost_usd"]
     whole = select(*whose, *(total.label(name) for total, name in zip(totals, _FIGURES, strict=True)))
 
-    cut = select(session.c.id).where(overlaps, sticks_out).correlate(None)
+    cut = listed_ids(connection, select(session.c.id).where(overlaps, sticks_out))
     slot = usage_rollup.c.slot_ms
     slots = select(*whose, *usage_rollup.c[_FIGURES]).join_from(usage_rollup, session)
 
     first_slot_ms = -(-start_ms // SLOT_MS) * SLOT_MS
-    at_start = select(usage_rollup.c.session_id).where(
-        usage_rollup.c.session_id.in_(cut), slot > start_ms - SLOT_MS, slot < start_ms
-    )
+    in_cut_slot = and_(usage_rollup.c.session_id.in_(cut), slot > start_ms - SLOT_MS, slot < start_ms)
+    at_start = listed_ids(connection, select(usage_rollup.c.session_id).where(in_cut_slot))
     turns = (
         select(*whose, *(TURN_FIGURES[name] for name in _FIGURES))
         .join_from(turn, session)
