@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, Select, create_engine, event, make_url, select
+from sqlalchemy import URL, ColumnElement, Connection, Engine, Select, create_engine, event, make_url, select
 
 from session_analytics_dagster.config.installation import Installation, load_installation
 from session_analytics_dagster.config.locks import named_lock
 from session_analytics_dagster.config.paths import DataPaths
 from session_analytics_dagster.store.failures import explained_failures
-from session_analytics_dagster.store.schema import ensure_schema
+from session_analytics_dagster.store.postgres import TAKE_WRITER_LOCK, postgres_engine
+from session_analytics_dagster.store.schema import ensure_schema, refuse_newer_format
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
+from session_analytics_dagster.store.tables.sessions import session
 
-_WRITER_LOCK_ID = 0x53455353
+LOCAL_INSTALLATION = "local"
 
 
 class Store:
@@ -25,7 +27,7 @@ class Store:
         self.engine = _create_engine(self.url)
         self.is_shared = self.engine.dialect.name == "postgresql"
         # A SQLite file has one user, whose sessions stay theirs even if the data folder's key is lost.
-        self.installation_id = installation.id if self.is_shared else "local"
+        self.installation_id = installation.id if self.is_shared else LOCAL_INSTALLATION
 
     @property
     def location(self) -> str:
@@ -36,6 +38,11 @@ class Store:
     def held_sessions(self) -> Select[int]:
         """The ids of the sessions that this installation may extend, scrub, price, archive and judge."""
         return select(session_holder.c.session_id).where(session_holder.c.installation_id == self.installation_id)
+
+    @property
+    def leads(self) -> ColumnElement[bool]:
+        """True of the sessions that are named and mined by this installation's settings."""
+        return session.c.lead_holder == self.installation_id
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -50,11 +57,16 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, after any other writer's. Keep it to a batch, and never call a model inside."""
+        with self.write_any_format() as connection:
+            # A newer release may have migrated the store since it was opened.
+            refuse_newer_format(connection, self.location)
+            yield connection
+
+    @contextmanager
+    def write_any_format(self) -> Iterator[Connection]:
         with explained_failures(self.location), named_lock(self.paths, "writer"), self.engine.begin() as connection:
             # A request's owner is decided across sessions, so a team's writers take turns too.
-            connection.exec_driver_sql(
-                f"SELECT pg_advisory_xact_lock({_WRITER_LOCK_ID})" if self.is_shared else "BEGIN IMMEDIATE"
-            )
+            connection.exec_driver_sql(TAKE_WRITER_LOCK if self.is_shared else "BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager
@@ -82,7 +94,7 @@ def open_store(dsn: str, paths: DataPaths) -> Store:
 def _create_engine(url: URL) -> Engine:
     # Parameters can be session text, which must not reach an error message.
     if url.get_backend_name() == "postgresql":
-        return create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+        return postgres_engine(url)
     if url.database and not (path := Path(url.database)).exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, Table, delete, or_, select
+from sqlalchemy import Connection, Table, delete, func, or_, select, tuple_, update
 
 from session_analytics_dagster.store.archive import purge_documents
 from session_analytics_dagster.store.bulk import chunks
@@ -12,6 +12,7 @@ from session_analytics_dagster.store.rollups import refresh_sessions
 from session_analytics_dagster.store.tables import all_tables
 from session_analytics_dagster.store.tables.bookkeeping import session_holder, session_source, source_file
 from session_analytics_dagster.store.tables.sessions import session
+from session_analytics_dagster.store.workers import settle_workers
 
 
 def drop_derived(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
@@ -47,8 +48,21 @@ def release_sessions(connection: Connection, installation_id: str, session_ids: 
         held = session_holder.c.session_id.in_(ids)
         connection.execute(delete(session_holder).where(held, session_holder.c.installation_id == installation_id))
         abandoned = set(ids) - set(connection.scalars(select(session_holder.c.session_id).where(held)))
-        shared_keys = shared_turn_keys(connection, abandoned)
         purge_documents(connection, installation_id, set(ids) - abandoned)
-        drop_derived(connection, installation_id, abandoned)
-        connection.execute(delete(session).where(session.c.id.in_(abandoned)))
-        refresh_sessions(connection, settle_owners(connection, shared_keys))
+        delete_sessions(connection, installation_id, abandoned)
+        heir = select(func.min(session_holder.c.installation_id)).where(session_holder.c.session_id == session.c.id)
+        were_led = session.c.id.in_(ids) & (session.c.lead_holder == installation_id)
+        connection.execute(update(session).where(were_led).values(lead_holder=heir.scalar_subquery()))
+
+
+def delete_sessions(connection: Connection, installation_id: str, session_ids: Collection[int]) -> None:
+    """Deletes the sessions for every holder. A turn that another session also has then counts there."""
+    for ids in chunks(session_ids):
+        their_files = select(*session_source.c["installation_id", "path_hash"]).where(
+            session_source.c.session_id.in_(ids)
+        )
+        connection.execute(delete(source_file).where(tuple_(*source_file.primary_key).in_(their_files)))
+        shared_keys = shared_turn_keys(connection, ids)
+        drop_derived(connection, installation_id, ids)
+        connection.execute(delete(session).where(session.c.id.in_(ids)))
+        refresh_sessions(connection, settle_owners(connection, shared_keys) | settle_workers(connection))

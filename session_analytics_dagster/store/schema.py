@@ -26,7 +26,7 @@ def ensure_schema(store: "Store") -> None:
     if not store.is_shared:
         with store.maintain() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-    with store.write() as connection:
+    with store.write_any_format() as connection:
         if _checked_revision(connection, store.location) != HEAD_REVISION:
             _migrate(connection)
 
@@ -39,7 +39,22 @@ def _checked_revision(connection: Connection, location: str) -> str | None:
                 f"The database at {location} was made by another program, and was left untouched. "
                 "Set CCT_SA_DB or --db to a new file or an empty database."
             )
+        if connection.dialect.name == "postgresql":
+            _require_utf8(connection, location)
         return None
+    return refuse_newer_format(connection, location)
+
+
+def _require_utf8(connection: Connection, location: str) -> None:
+    if not connection.exec_driver_sql("SELECT current_setting('server_encoding') = 'UTF8'").scalar_one():
+        raise StoreError(
+            f"The database at {location} cannot hold all text. "
+            "Make one with `createdb --encoding UTF8 --template template0`."
+        )
+
+
+def refuse_newer_format(connection: Connection, location: str) -> str:
+    """Returns the store's revision."""
     revision: str = connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar_one()
     if revision > HEAD_REVISION:
         raise StoreError(

@@ -50,10 +50,13 @@ def reindexing(connection: Connection, turn_ids: Collection[int]) -> Iterator[No
     index_turns(connection, after - before)
 
 
-def rebuild_sqlite_index(connection: Connection) -> None:
+def rebuild_index(connection: Connection) -> None:
     """FTS5 keeps the words of removed entries, and no cascade reaches it, so after a purge it is made anew."""
-    connection.exec_driver_sql(f"INSERT INTO {INDEX_TABLE} ({INDEX_TABLE}) VALUES ('delete-all')")
-    for rows in connection.execute(_ENTRIES.order_by(turn.c.id)).partitions(2000):
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"INSERT INTO {INDEX_TABLE} ({INDEX_TABLE}) VALUES ('delete-all')")
+    else:
+        connection.exec_driver_sql(f"DELETE FROM {INDEX_TABLE}")
+    for rows in connection.execute(_ENTRIES.order_by(turn.c.id).execution_options(yield_per=2000)).partitions():
         index_turns(connection, map(tuple, rows))
 
 

@@ -21,9 +21,11 @@ def find_sessions(connection: Connection, session_keys: Collection[str]) -> dict
     return found
 
 
-def create_sessions(connection: Connection, session_keys: Collection[str], developer_id: str) -> dict[str, RowMapping]:
-    rows = [(*key.split(":", 1), developer_id, "metadata-only") for key in session_keys]
-    insert_rows(connection, session, ("copilot", "native_id", "developer_id", "redaction_mode"), rows)
+def create_sessions(
+    connection: Connection, session_keys: Collection[str], developer_id: str, installation_id: str
+) -> dict[str, RowMapping]:
+    rows = [(*key.split(":", 1), developer_id, installation_id, "metadata-only") for key in session_keys]
+    insert_rows(connection, session, ("copilot", "native_id", "developer_id", "lead_holder", "redaction_mode"), rows)
     return find_sessions(connection, session_keys)
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, select
 
 from session_analytics_dagster.config.mining_rules import load_finding_rules, load_wording
 from session_analytics_dagster.domain.hashing import fingerprint
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.bulk import upsert_rows
 from session_analytics_dagster.store.tables.findings import findings_input
 from session_analytics_dagster.store.tables.labels import heuristic_label
 from session_analytics_dagster.store.tables.process import mined_session
@@ -23,8 +24,7 @@ def is_pending(workspace: Workspace) -> bool:
     with workspace.store.read() as connection:
         if connection.scalar(select(mined_session.c.session_id).limit(1)) is None:
             return False
-        stored: str | None = connection.scalar(select(findings_input.c.fingerprint))
-        return stored != _input_fingerprint(connection)
+        return _input_fingerprint(connection) not in set(connection.scalars(select(findings_input.c.fingerprint)))
 
 
 def run(workspace: Workspace) -> FindingsReport:
@@ -35,11 +35,15 @@ def run(workspace: Workspace) -> FindingsReport:
     with workspace.store.write() as connection:
         replace_shared_incidents(connection)
         by_kind = replace_findings(connection)
-        connection.execute(delete(findings_input))
-        connection.execute(insert(findings_input).values(fingerprint=_input_fingerprint(connection)))
+        # Rows for other rules stay, or teammates on different releases would redo each other's work for ever.
+        connection.execute(delete(findings_input).where(~findings_input.c.fingerprint.startswith(_labels(connection))))
+        upsert_rows(connection, findings_input, ["fingerprint"], [(_input_fingerprint(connection),)])
     return FindingsReport(by_kind.total(), dict(by_kind))
 
 
 def _input_fingerprint(connection: Connection) -> str:
-    labels = connection.execute(select(func.count(), func.max(heuristic_label.c.created_ms))).one()
-    return fingerprint((load_finding_rules(), load_wording(), *labels))
+    return _labels(connection) + fingerprint((load_finding_rules(), load_wording()))
+
+
+def _labels(connection: Connection) -> str:
+    return fingerprint(tuple(connection.execute(select(func.count(), func.max(heuristic_label.c.created_ms))).one()))

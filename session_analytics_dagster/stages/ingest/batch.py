@@ -62,7 +62,7 @@ def store_sessions(
     developer_id = workspace.developer_id
     known_ids = [arrival.row["id"] for arrival in arrivals if arrival.row]
     new_keys = [a.key for a in arrivals if not a.row and any(each.transcript.turns for each in a.transcripts)]
-    created = create_sessions(connection, new_keys, developer_id)
+    created = create_sessions(connection, new_keys, developer_id, installation_id)
     turns, subagents = load_turns(connection, known_ids), load_subagents(connection, known_ids)
     demanded = modes_of_others(connection, installation_id, known_ids)
 
@@ -90,7 +90,8 @@ def store_sessions(
             draft.add(redacted)
         draft.finish()
         holdings.append(Holding(session_id, mode_to_keep(rules.policy, arrival.workplaces, choice), choice, None))
-        facts.append((*draft.facts.values(), developer_id if rewrite else row["developer_id"], True, session_id))
+        credited = developer_id if rewrite and row["lead_holder"] == installation_id else row["developer_id"]
+        facts.append((*draft.facts.values(), credited, True, session_id))
         if arrival.workplaces != arrival.stored_workplaces or draft.facts["directory"] != row["directory"]:
             workplaces[session_id] = arrival.workplaces
 

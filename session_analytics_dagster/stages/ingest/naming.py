@@ -31,7 +31,7 @@ def name_projects(workspace: Workspace) -> None:
     started_there = (session_directory.c.session_id == session.c.id) & (session_directory.c.path == session.c.directory)
     query = select(
         *session.c["id", "project", "project_path", "revision"],
-        session.c.id.in_(store.held_sessions),
+        store.leads | (session.c.project.is_(None) & session.c.id.in_(store.held_sessions)),
         *session_directory.c[Workplace.__struct_fields__],
     ).join_from(session, session_directory, started_there)
     with store.write() as connection:
@@ -40,8 +40,8 @@ def name_projects(workspace: Workspace) -> None:
         projects = assign_projects({workplace for _, workplace in rows}, workspace.policy.project_ids)
         renamed = [
             (project.name, project.path, revision + 1, session_id)
-            for (session_id, name, path, revision, is_held), workplace in rows
-            if is_held and ((project := projects[workplace]).name, project.path) != (name, path)
+            for (session_id, name, path, revision, is_ours), workplace in rows
+            if is_ours and ((project := projects[workplace]).name, project.path) != (name, path)
         ]
         update_rows(connection, session, ("project", "project_path", "revision"), renamed)
         set_state(connection, store.installation_id, NAMED_WITH, fingerprint(workspace.policy.project_ids))

@@ -54,6 +54,6 @@ def _due_sessions(workspace: Workspace) -> Select[int]:
     is_due = or_(
         mined_session.c.revision.is_distinct_from(session.c.revision),
         mined_session.c.project.is_distinct_from(session.c.project),
-        (mined_session.c.rules_version != _rules_version(workspace)) & session.c.id.in_(workspace.store.held_sessions),
+        (mined_session.c.rules_version != _rules_version(workspace)) & workspace.store.leads,
     )
     return select(session.c.id).outerjoin(mined_session).where(is_due)

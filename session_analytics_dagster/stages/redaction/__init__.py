@@ -5,7 +5,7 @@ from sqlalchemy import Select
 from session_analytics_dagster.stages.redaction.report import RedactionReport
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks
-from session_analytics_dagster.store.compaction import compact_if_requested, compaction_request
+from session_analytics_dagster.store.compaction import compact_if_requested, compaction_requests
 from session_analytics_dagster.store.graph.files import discard_withdrawn_graphs, withdrawn_graphs
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 
@@ -17,7 +17,7 @@ def is_pending(workspace: Workspace) -> bool:
         return True
     with workspace.store.read() as connection:
         is_unchecked = connection.scalar(_unchecked_sessions(workspace).limit(1)) is not None
-        return is_unchecked or compaction_request(connection, workspace.store.installation_id) is not None
+        return is_unchecked or bool(compaction_requests(connection, workspace.store.installation_id))
 
 
 def input_versions(workspace: Workspace) -> dict[str, str]:

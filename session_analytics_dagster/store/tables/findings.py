@@ -76,7 +76,7 @@ finding = Table(
     info=DERIVED_FROM_TEXT,
 )
 
-# One row. A scrub or purge empties it along with `finding`, which makes the stage pending again.
+# What `finding` is up to date with. A scrub or purge empties both, which makes the stage pending again.
 findings_input = Table(
     "findings_input", metadata, Column("fingerprint", Text, primary_key=True), info=DERIVED_FROM_TEXT
 )

@@ -30,6 +30,8 @@ session = Table(
     Column("copilot", Text, nullable=False),
     Column("native_id", Text, nullable=False),
     Column("developer_id", Text, nullable=False),
+    # The one holder whose settings name and mine the session, so that holders never undo each other's work.
+    Column("lead_holder", Text),
     Column("client_version", Text),
     Column("phase", Text),
     # JSON of client-specific facts.
