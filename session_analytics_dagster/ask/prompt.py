@@ -2,7 +2,6 @@
 
 from functools import cache
 from string import Template
-from typing import Any
 
 import msgspec
 
@@ -10,6 +9,7 @@ from session_analytics_dagster.ask.facts import AskFacts
 from session_analytics_dagster.ask.tools import LOOKUPS
 from session_analytics_dagster.backends.chat import Schema, object_schema
 from session_analytics_dagster.config.ask import load_ask_rules
+from session_analytics_dagster.domain.arguments import choices_of
 from session_analytics_dagster.domain.fitting import Json, as_json_text
 from session_analytics_dagster.queries.graph.catalogue import catalogue
 
@@ -49,24 +49,19 @@ def _argument_schema(tool: str) -> Json:
 
 
 def _described(tool: str) -> str:
-    wording, schema = load_ask_rules().tools[tool], _argument_schema(tool)
+    wording, schema, choices = load_ask_rules().tools[tool], _argument_schema(tool), choices_of(LOOKUPS[tool])
+    if tool == "graph_question":
+        choices["id"] = _graph_questions()
     arguments = []
     for name, meaning in wording.arguments.items():
-        is_graph_id = (tool, name) == ("graph_question", "id")
-        allowed = _graph_questions() if is_graph_id else _allowed(schema["properties"][name])
-        hint = "; ".join(filter(None, (meaning, allowed)))
+        most = schema["properties"][name].get("maximum")
+        hint = "; ".join(filter(None, (meaning, "|".join(choices.get(name, ())), most and f"up to {most}")))
         arguments.append(name + "*" * (name in schema["required"]) + (f" ({hint})" if hint else ""))
     return f"- {tool}: {wording.purpose} Arguments: {', '.join(arguments) or 'none'}."
 
 
-def _allowed(schema: dict[str, Any]) -> str:
-    if "maximum" in schema:
-        return f"up to {schema['maximum']}"
-    return "|".join(value for choice in schema.get("anyOf", [schema]) for value in choice.get("enum", ()))
-
-
-def _graph_questions() -> str:
-    return "|".join(
+def _graph_questions() -> list[str]:
+    return [
         query.id + "".join(f"[{each.name}{'*' * each.required}]" for each in query.params)
         for query in catalogue().queries
-    )
+    ]

@@ -10,14 +10,15 @@ from session_analytics_dagster.ask.events import AskResult
 from session_analytics_dagster.ask.tools import LOOKUPS, Found, Lookup
 from session_analytics_dagster.config.ask import load_ask_rules
 from session_analytics_dagster.config.settings import Settings
+from session_analytics_dagster.domain.arguments import checked_arguments
 from session_analytics_dagster.domain.errors import AnalyticsError, UsageError
 from session_analytics_dagster.domain.fitting import Json, as_json_text, fitted
 from session_analytics_dagster.queries.clearance import sessions_of_others
 from session_analytics_dagster.store.database import Store
 
-_TEXT_FIELDS = ("title", "text", "snippet", "message", "results", "suggestion", "paste")
-# The wording of these findings quotes what people typed.
-_QUOTING_KINDS = ("repeated_instruction", "correction", "refusal", "interruption")
+_TEXT_FIELDS = ("title", "text", "snippet", "message", "results", "paste")
+# This finding's wording quotes what people typed, in any of their sessions.
+_QUOTING_KIND = "repeated_instruction"
 WITHHELD = "[withheld: from a teammate's session]"
 
 
@@ -51,12 +52,7 @@ def look_up(store: Store, settings: Settings, n: int, tool: str, arguments: Json
 def _checked(tool: str, arguments: Json) -> Lookup:
     if tool not in LOOKUPS:
         raise UsageError(f"There is no lookup {tool!r}. Use one of: {', '.join(LOOKUPS)}.")
-    given = {name: value for name, value in arguments.items() if value not in (None, "")}
-    try:
-        return msgspec.convert(given, LOOKUPS[tool], strict=False)
-    except msgspec.ValidationError as error:
-        takes = ", ".join(load_ask_rules().tools[tool].arguments) or "no arguments"
-        raise UsageError(f"{tool} was refused: {error}. It takes {takes}.") from None
+    return checked_arguments(LOOKUPS[tool], arguments, strict=False)
 
 
 def _summary(found: Found, shown: Json) -> str:
@@ -77,7 +73,7 @@ def _session_ids(value: Any) -> Iterator[int]:
 def _withhold(value: Any, others: set[int], *, is_foreign: bool) -> None:
     if isinstance(value, dict):
         is_foreign = value["session_id"] in others if "session_id" in value else is_foreign
-        if is_foreign or value.get("kind") in _QUOTING_KINDS:
+        if is_foreign or value.get("kind") == _QUOTING_KIND:
             value.update({name: WITHHELD for name in _TEXT_FIELDS if value.get(name)})
     for part in _parts(value):
         _withhold(part, others, is_foreign=is_foreign)

@@ -73,13 +73,19 @@ error_message = func.coalesce(tool_call.c.output_preview, tool_call.c.command_he
 
 
 def session_detail(
-    store: Store, session_id: int, *, offset: int = 0, limit: int | None = None, holding: int | None = None
+    store: Store,
+    session_id: int,
+    *,
+    offset: int = 0,
+    limit: int | None = None,
+    holding: int | None = None,
+    from_turn: int | None = None,
 ) -> SessionDetail:
     with store.read() as connection:
         row = get_session(connection, session_id)
         return SessionDetail(
             **vars(row),
-            **vars(turn_page(connection, row.id, offset=offset, limit=limit, holding=holding)),
+            **vars(turn_page(connection, row.id, offset=offset, limit=limit, holding=holding, from_turn=from_turn)),
             tags=tags_of(connection, [row.id])[row.id],
             resume_command=resume_command(row.copilot, row.session_id, row.directory),
             tool_usage=_tool_usage(connection, row.id),

@@ -89,7 +89,7 @@ def similar_sessions(store: Store, session_id: int, limit: int = 10) -> SimilarS
         scored = [(row.score, session_row(row)) for row in connection.execute(query)]
         shown = sorted(scored, key=lambda pair: (-pair[0], session_key(pair[1])))[:limit]
         ids = [row.id for _, row in shown]
-        kpis = _kpis(connection, ids)
+        kpis = latest_kpis(connection, ids)
         shared = _shared(connection, own, [row for _, row in shown])
     copied = [name for name in Neighbor.__dataclass_fields__ if name in SessionRow.__dataclass_fields__]
     neighbors = [
@@ -118,7 +118,7 @@ def _require_comparison(connection: Connection, session_id: int) -> None:
         raise PrerequisiteError(error, "graph", "Run `session-analytics similar`.", "unbuilt")
 
 
-def _kpis(connection: Connection, session_ids: Collection[int]) -> dict[int, NeighborKpi]:
+def latest_kpis(connection: Connection, session_ids: Collection[int]) -> dict[int, NeighborKpi]:
     """Of several rubrics, the one computed last."""
     query = select(*session_kpi.c["session_id", *NeighborKpi.__dataclass_fields__]).where(
         session_kpi.c.session_id.in_(session_ids)
