@@ -26,6 +26,7 @@ _CHOICES = {
     "CCT_SA_REDACTION": get_args(RedactionMode),
     "CCT_SA_JUDGE_BACKEND": get_args(JudgeBackend),
     "CCT_SA_EMBED_BACKEND": get_args(EmbeddingBackend),
+    "CCT_SA_ALL_INSTALLATIONS": ("false", "true"),
 }
 
 
@@ -116,6 +117,6 @@ def _shown(variable: Variable, text: str) -> str:
 def _as_text(variable: Variable, settings: dict[str, Any]) -> str:
     value: Any = reduce(dict.__getitem__, variable.key.split("."), settings)
     if variable.form == "single":
-        return "" if value is None else str(value)
+        return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
     items = [f"{key}={name}" for key, name in value.items()] if variable.form == "pairs" else value
     return (os.pathsep if variable.form == "paths" else ",").join(items)

@@ -19,6 +19,8 @@ from session_analytics_dagster.config.value_types import (
     PositiveAmount,
     PositiveCount,
     PositiveShare,
+    PostgresAddress,
+    RedisAddress,
     Share,
     TextList,
     WebAddress,
@@ -95,6 +97,16 @@ class SensorSettings(Section, frozen=True):
     interval_seconds: PositiveCount
 
 
+class CentralSettings(Section, frozen=True):
+    dagster_db: PostgresAddress
+    broker: RedisAddress
+    all_installations: bool
+
+    def __repr__(self) -> str:
+        """Leaves out the passwords."""
+        return f"CentralSettings(all_installations={self.all_installations}, ...)"
+
+
 class AutoBuildSettings(Section, frozen=True):
     ledger_root: PathText
     active_window_seconds: PositiveCount
@@ -165,6 +177,7 @@ class Settings(Section, frozen=True):
     benchmark_runs_root: PathText
     auto_build: AutoBuildSettings
     team: TeamSettings
+    central: CentralSettings
     routing_evidence_roots: PathList
     routing_calibration: CalibrationSettings
 

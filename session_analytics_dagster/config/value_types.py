@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
+from session_analytics_dagster.config.central import postgres_address, redis_address
 from session_analytics_dagster.config.dsn import normalise_dsn
 from session_analytics_dagster.config.spelling import suggestion
 
@@ -54,6 +55,8 @@ PositiveShare = Annotated[float, Meta(gt=0, le=1)]
 Cosine = Annotated[float, Meta(ge=-1, le=1)]
 
 Dsn = Annotated[str, normalise_dsn]
+PostgresAddress = Annotated[str, postgres_address]
+RedisAddress = Annotated[str, redis_address]
 WebAddress = Annotated[str, _web_address]
 OptionalWebAddress = Annotated[str, _optional_web_address]
 PathText = Annotated[str, os.path.expanduser]

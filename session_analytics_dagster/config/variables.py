@@ -128,6 +128,20 @@ _TABLE = [
         min_turns_for_error_share="Fewest turns for the error share to count",
     ),
     Variable(
+        "CCT_SA_DAGSTER_DB",
+        "central.dagster_db",
+        "PostgreSQL URL for Dagster's records; by default they are files in the data folder",
+        secret=True,
+    ),
+    Variable(
+        "CCT_SA_BROKER", "central.broker", "Redis URL through which workers get judge and embed backfills", secret=True
+    ),
+    Variable(
+        "CCT_SA_ALL_INSTALLATIONS",
+        "central.all_installations",
+        "Whether to judge and embed other installations' sessions too: true or false",
+    ),
+    Variable(
         "CCT_SA_ROUTING_EVIDENCE_ROOTS", "routing_evidence_roots", "Folders of routing evidence sets", form="paths"
     ),
     *_family(

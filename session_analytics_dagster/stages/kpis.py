@@ -19,6 +19,7 @@ from sqlalchemy import (
 )
 
 from session_analytics_dagster.domain.clock import now_ms
+from session_analytics_dagster.stages.reach import sessions_in_reach
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.labels import LABEL_FIGURES, is_rolled_up, labelled_turns
@@ -64,8 +65,8 @@ def idle_report(workspace: Workspace) -> KpiReport:
 
 
 def _stale_sessions(workspace: Workspace) -> Select[int]:
-    is_held = session.c.id.in_(workspace.store.held_sessions)
-    return select(session.c.id).join(judged_session).where(~is_rolled_up, is_held).distinct()
+    is_in_reach = session.c.id.in_(sessions_in_reach(workspace))
+    return select(session.c.id).join(judged_session).where(~is_rolled_up, is_in_reach).distinct()
 
 
 def _roll_up(connection: Connection, session_ids: list[int]) -> None:

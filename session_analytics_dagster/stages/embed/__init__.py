@@ -11,18 +11,18 @@ def is_pending(workspace: Workspace) -> bool:
     if not workspace.settings.embedding.model:
         return False
     with workspace.store.read() as connection:
-        return connection.scalar(due_for_sensor(workspace.store).limit(1)) is not None
+        return connection.scalar(due_for_sensor(workspace).limit(1)) is not None
 
 
 def has_work(workspace: Workspace, scope: Scope) -> bool:
     """For a person who asks. Unlike a sensor, they do not wait to try a failed session again."""
     with workspace.store.read() as connection:
-        return connection.scalar(due_in(workspace.store, scope).limit(1)) is not None
+        return connection.scalar(due_in(workspace, scope).limit(1)) is not None
 
 
 def idle_report(workspace: Workspace) -> EmbedReport:
     report = EmbedReport()
-    count_the_rest(workspace.store, report)
+    count_the_rest(workspace, report)
     return report
 
 

@@ -7,10 +7,11 @@ from sqlalchemy import Select, or_, select
 
 from session_analytics_dagster.domain.clock import MINUTE_MS, now_ms
 from session_analytics_dagster.domain.months import MonthRange
-from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.stages.reach import sessions_in_reach
+from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.periods import in_months
 from session_analytics_dagster.store.tables.sessions import session
-from session_analytics_dagster.store.tables.similarity import embedding_attempt
+from session_analytics_dagster.store.tables.similarity import embedding_attempt, session_embedding
 
 _RETRY_AFTER_MS = 60 * MINUTE_MS
 _is_untried = embedding_attempt.c.revision.is_distinct_from(session.c.revision)
@@ -21,19 +22,26 @@ class Scope:
     # Sessions that began in these months are embedded again, whatever is stored, and no others are looked at.
     redo: MonthRange | None = None
     session_ids: Sequence[int] = ()
+    # When a backfill that was cut short began. What it had embedded is left alone.
+    resumes_from_ms: int | None = None
 
 
-def due_for_sensor(store: Store) -> Select[int]:
-    return _held(store).where(or_(_is_untried, embedding_attempt.c.failed_ms < now_ms() - _RETRY_AFTER_MS))
+def due_for_sensor(workspace: Workspace) -> Select[int]:
+    return _in_reach(workspace).where(or_(_is_untried, embedding_attempt.c.failed_ms < now_ms() - _RETRY_AFTER_MS))
 
 
-def due_in(store: Store, scope: Scope) -> Select[int]:
+def due_in(workspace: Workspace, scope: Scope) -> Select[int]:
     """Newest first. Earlier failures go last, so that they cannot hold up the rest."""
     has_failed = embedding_attempt.c.failed_ms.is_not(None)
     is_due = in_months(session.c.started_ms, scope.redo) if scope.redo else or_(_is_untried, has_failed)
-    query = _held(store).where(is_due).order_by(has_failed, session.c.started_ms.desc().nulls_last(), session.c.id)
+    query = (
+        _in_reach(workspace).where(is_due).order_by(has_failed, session.c.started_ms.desc().nulls_last(), session.c.id)
+    )
+    if scope.resumes_from_ms:
+        done = select(session_embedding.c.session_id).where(session_embedding.c.embedded_ms >= scope.resumes_from_ms)
+        query = query.where(_is_untried | session.c.id.not_in(done))
     return query.where(session.c.id.in_(scope.session_ids)) if scope.session_ids else query
 
 
-def _held(store: Store) -> Select[int]:
-    return select(session.c.id).outerjoin(embedding_attempt).where(session.c.id.in_(store.held_sessions))
+def _in_reach(workspace: Workspace) -> Select[int]:
+    return select(session.c.id).outerjoin(embedding_attempt).where(session.c.id.in_(sessions_in_reach(workspace)))

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import func, select
 
-from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.stages.reach import sessions_in_reach
+from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.tables.sessions import session
 from session_analytics_dagster.store.tables.similarity import embedding_attempt, session_embedding
 
@@ -30,20 +31,19 @@ class EmbedReport:
     note: str | None = None
 
 
-def count_the_rest(store: Store, report: EmbedReport, written_since_ms: int | None = None) -> None:
-    """Adds the held sessions that the run did not embed."""
-    models = select(session_embedding.c.model, func.count()).where(
-        session_embedding.c.session_id.in_(store.held_sessions)
-    )
+def count_the_rest(workspace: Workspace, report: EmbedReport, written_since_ms: int | None = None) -> None:
+    """Adds the sessions in reach that the run did not embed."""
+    in_reach = sessions_in_reach(workspace)
+    models = select(session_embedding.c.model, func.count()).where(session_embedding.c.session_id.in_(in_reach))
     if written_since_ms:
         models = models.where(session_embedding.c.embedded_ms < written_since_ms)
     textless = select(func.count()).join_from(embedding_attempt, session).outerjoin(session_embedding)
     textless = textless.where(
-        session.c.id.in_(store.held_sessions),
+        session.c.id.in_(in_reach),
         embedding_attempt.c.failed_ms.is_(None),
         session_embedding.c.session_id.is_(None),
     )
-    with store.read() as connection:
+    with workspace.store.read() as connection:
         report.skipped_existing_models = dict(sorted(connection.execute(models.group_by("model")).all()))
         report.unembeddable = connection.execute(textless).scalar_one()
     report.skipped_existing = sum(report.skipped_existing_models.values())

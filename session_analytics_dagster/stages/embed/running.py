@@ -24,11 +24,11 @@ _SESSIONS_PER_CALL = 8
 def embed_sessions(workspace: Workspace, scope: Scope) -> EmbedReport:
     store, report, began_ms = workspace.store, EmbedReport(), now_ms()
     with store.read() as connection:
-        due = list(connection.scalars(due_in(store, scope)))
+        due = list(connection.scalars(due_in(workspace, scope)))
     wanted = {each for ids in chunks(due, _SIFTED_AT_ONCE) for each in _sift(workspace, ids, scope)}
     if wanted:
         _call_model(workspace, [each for each in due if each in wanted], report)
-    count_the_rest(store, report, began_ms if report.embedded else None)
+    count_the_rest(workspace, report, began_ms if report.embedded else None)
     return report
 
 

@@ -17,7 +17,7 @@ def is_pending(workspace: Workspace, scope: Scope | None = None) -> bool:
     if scope is None and not has_judge(workspace):
         return False
     with workspace.store.read() as connection:
-        query = due_sessions(workspace.store, scope or Scope(waits_to_retry=True))
+        query = due_sessions(workspace, scope or Scope(waits_to_retry=True))
         return connection.scalar(query.limit(1)) is not None
 
 
@@ -34,4 +34,4 @@ def run(workspace: Workspace, scope: Scope | None = None) -> JudgeReport:
     # Two routine runs would plan the same turns. The months of a backfill share none, so they run side by side.
     with nullcontext() if scope.redo else named_lock(workspace.store.paths, "judge"):
         workspace.progress("Finding turns to judge", 0, 1)
-        return judge_turns(workspace, make_plan(workspace.store, scope))
+        return judge_turns(workspace, make_plan(workspace, scope))

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, Select, and_, bindparam, select
 
 from session_analytics_dagster.stages.judge.planning import Job, Plan, fingerprint
 from session_analytics_dagster.stages.judge.prompt import Excerpt
+from session_analytics_dagster.stages.reach import is_cleared_here, sessions_in_reach
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.labels import has_text
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
@@ -18,10 +19,7 @@ Exchange = tuple[Excerpt, Excerpt | None]
 
 class ExcerptReader:
     def __init__(self, workspace: Workspace, plan: Plan) -> None:
-        is_held = and_(
-            session_holder.c.session_id == turn.c.session_id,
-            session_holder.c.installation_id == workspace.store.installation_id,
-        )
+        is_in_reach = sessions_in_reach(workspace).where(session_holder.c.session_id == turn.c.session_id).exists()
         label = heuristic_label.c
         new_label = and_(
             label.session_id == turn.c.session_id,
@@ -30,16 +28,16 @@ class ExcerptReader:
             label.created_ms > plan.started_ms,
             is_label,
         )
-        self._held: Select[*tuple[Any, ...]] = (
+        self._stored: Select[*tuple[Any, ...]] = (
             select(*turn.c["id", "role", "content_preview", "redaction_mode"], label.input_fingerprint)
-            .select_from(turn.join(session_holder, is_held).outerjoin(heuristic_label, new_label))
-            .where(turn.c.id.in_([bindparam("own"), bindparam("previous")]), has_text)
+            .select_from(turn.outerjoin(heuristic_label, new_label))
+            .where(turn.c.id.in_([bindparam("own"), bindparam("previous")]), has_text, is_in_reach)
         )
-        self._cleared = self._held.where(session_holder.c.enforced_policy == workspace.policy.fingerprint)
+        self._cleared = self._stored.where(is_cleared_here(workspace, turn.c.session_id))
 
     def read(self, connection: Connection, job: Job, *, to_send: bool) -> Exchange | None:
         """None when the text is gone, another run has labelled it meanwhile, or it may not be sent yet."""
-        query = self._cleared if to_send else self._held
+        query = self._cleared if to_send else self._stored
         ids = {"own": job.turn_id, "previous": job.previous_id or job.turn_id}
         own = previous = None
         for turn_id, role, text, mode, judged_as in connection.execute(query, ids).all():

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, and_, func, literal, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, literal, or_, select, true
 
 from session_analytics_dagster.config.rubric import load_rubric, rubric_version
 from session_analytics_dagster.domain.clock import now_ms
 from session_analytics_dagster.domain.labels import LabelSource
 from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.stages.reach import sessions_in_reach
+from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks
-from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.labels import has_text, is_turn_of, labels_from
 from session_analytics_dagster.store.periods import in_months
 from session_analytics_dagster.store.tables.labels import heuristic_label, is_label, judged_session
@@ -33,6 +34,8 @@ class Scope:
     only_labelled_by: LabelSource | None = None
     # Labelled turns of these months are judged again, and no other month is touched.
     redo: MonthRange | None = None
+    # When a backfill that was cut short began. What it had labelled is left alone.
+    resumes_from_ms: int | None = None
     # A sensor gives failed turns a rest; a person's run tries them at once.
     waits_to_retry: bool = False
 
@@ -64,7 +67,7 @@ def fingerprint(role: str, text: str) -> str:
     return blake2b(f"{rubric_version()}\n{role}\n{text}".encode(), digest_size=8).hexdigest()
 
 
-def due_sessions(store: Store, scope: Scope) -> Select[*tuple[Any, ...]]:
+def due_sessions(workspace: Workspace, scope: Scope) -> Select[*tuple[Any, ...]]:
     progress = judged_session.c
     is_due = or_(
         progress.revision.is_distinct_from(session.c.revision),
@@ -75,8 +78,8 @@ def due_sessions(store: Store, scope: Scope) -> Select[*tuple[Any, ...]]:
         select(*session.c["id", "revision", "copilot"])
         .outerjoin(judged_session, (progress.session_id == session.c.id) & (progress.rubric_name == scope.rubric_name))
         .where(
-            session.c.id.in_(store.held_sessions),
-            true() if scope.redo else is_due,
+            session.c.id.in_(sessions_in_reach(workspace)),
+            _has_turns_in(scope.redo) if scope.redo else is_due,
             scope.filters.of_active_sessions(),
             true() if scope.session_id is None else session.c.id == scope.session_id,
         )
@@ -84,11 +87,16 @@ def due_sessions(store: Store, scope: Scope) -> Select[*tuple[Any, ...]]:
     )
 
 
-def make_plan(store: Store, scope: Scope) -> Plan:
+def _has_turns_in(months: MonthRange) -> ColumnElement[bool]:
+    """Or each month of a backfill would read the text of the whole store."""
+    return select(turn.c.id).where(turn.c.session_id == session.c.id, in_months(turn.c.at_ms, months)).exists()
+
+
+def make_plan(workspace: Workspace, scope: Scope) -> Plan:
     plan = Plan(scope, now_ms())
     ranked = []
-    with store.read() as connection:
-        sessions = connection.execute(due_sessions(store, scope)).all()
+    with workspace.store.read() as connection:
+        sessions = connection.execute(due_sessions(workspace, scope)).all()
         plan.revisions = {session_id: revision for session_id, revision, _ in sessions}
         copilots = {session_id: copilot for session_id, _, copilot in sessions}
         newness = {session_id: place for place, session_id in enumerate(copilots)}
@@ -111,6 +119,8 @@ def _jobs(connection: Connection, scope: Scope, copilots: dict[int, str]) -> Ite
     in_scope = [literal(True), scope.filters.in_period(turn.c.at_ms)]
     if scope.redo:
         in_scope.append(in_months(turn.c.at_ms, scope.redo))
+    if scope.resumes_from_ms:
+        in_scope.append(func.coalesce(case((is_label, label.created_ms)), 0) < scope.resumes_from_ms)
     if scope.only_labelled_by:
         others = labels_from(scope.only_labelled_by)
         in_scope.append(select(others).where(is_turn_of(others), others.c.session_id == turn.c.session_id).exists())
