@@ -1,6 +1,7 @@
 """Reads the files that other programs write, and notices when they change."""
 
 import errno
+import io
 import json
 import os
 import stat
@@ -9,13 +10,26 @@ from typing import Any
 
 Stamp = tuple[int, int, int, int]
 
+MAX_FILE_BYTES = 128 * 2**20
 
-def read_bytes(path: str) -> bytes:
-    """Refuses a pipe or a device, where a read might never end."""
-    if not stat.S_ISREG(os.stat(path).st_mode):
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """Refuses a pipe or a device, where a read might never end, and a file too large to hold."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "Not a regular file")
+    if status.st_size > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"Larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     with open(path, "rb", buffering=0) as file:
         return file.readall()
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    return open_text(path).read()
+
+
+def open_text(path: str | os.PathLike[str]) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig", "replace")
 
 
 def read_object(path: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 from typing import Literal
@@ -21,6 +22,7 @@ from session_analytics_dagster.domain.storable import storable
 
 _MAX_NAME_CHARS = 128
 _MAX_PATH_CHARS = 1024
+_MAX_EXIT_CODE = 2**63 - 1
 _MCP_TOOL = re.compile(r"mcp__(.+?)__|mcp_([^_]+)_|(.+?)__", re.IGNORECASE)
 _SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]{0,3}c|-command|/c", re.IGNORECASE)
 _encode_json = msgspec.json.Encoder().encode
@@ -122,7 +124,7 @@ class ToolDigester:
         call.output_hash = self._hash(output)
         call.output_preview = storable(output[:PREVIEW_CHARS])
         call.finished_ms = at_ms
-        call.exit_code = exit_code
+        call.exit_code = exit_code = exit_code if abs(exit_code or 0) <= _MAX_EXIT_CODE else None
         call.is_error = is_error or refused
         call.error_class = call.error_hash = call.refusal_text = None
         if call.is_error:
@@ -189,7 +191,7 @@ class ToolDigester:
     def _script_of(self, command: object) -> str:
         if not isinstance(command, list):
             return command if isinstance(command, str) else ""
-        argv = [str(word) for word in command]
+        argv = [word if isinstance(word, str) else _as_json(word) for word in command]
         if argv and argv[0].replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe") in self._shells:
             for index, word in enumerate(argv[1:-1], start=1):
                 if _SHELL_SCRIPT_FLAG.fullmatch(word):
@@ -227,11 +229,14 @@ class ToolDigester:
 
 
 def _as_json(value: object) -> str:
-    try:
-        return _encode_json(value).decode()
-    except UnicodeEncodeError:
-        # Only the standard library writes lone surrogates.
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    """Empty for a value nested so deeply that it could only just be decoded."""
+    with suppress(RecursionError):
+        try:
+            return _encode_json(value).decode()
+        except UnicodeEncodeError:
+            # Only the standard library writes lone surrogates.
+            return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return ""
 
 
 def _first(arguments: Arguments, keys: tuple[str, ...]) -> object:

@@ -10,15 +10,17 @@ from typing import IO, Annotated, Any, Generic, TypeVar
 
 import msgspec
 
+from session_analytics_dagster.sources.limits import MAX_RECORD_BYTES, MAX_VALUES, TOO_MANY_VALUES, has_too_many_values
 from session_analytics_dagster.sources.reader import Skips
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
+Dollars = Annotated[float, msgspec.Meta(ge=0, le=10**9)]
 
-MAX_LINE_BYTES = 128 * 2**20
 _BUFFER_BYTES = 2**20
-# These two bound the work spent on one damaged line.
+# These three bound the work spent on one damaged line.
 _MAX_FALSE_STARTS = 256
+_MAX_REREAD_CHARS = 2**30
 _MAX_DROPPED_FIELDS = 16
 _FILLER = re.compile(r"[\s\0\ufeff]*")
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -44,11 +46,10 @@ class JsonLines(Generic[T]):
 
     def read_stream(self, stream: IO[bytes], skips: Skips) -> Iterator[T]:
         decode = self.decode
-        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
-            if len(line) > MAX_LINE_BYTES:
-                while line and not line.endswith(b"\n"):
-                    line = stream.readline(_BUFFER_BYTES)
-                skips.add(number, f"longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
+        for number, line in enumerate(iter(partial(stream.readline, MAX_RECORD_BYTES + 1), b""), 1):
+            # A shorter line cannot be past either limit.
+            if len(line) > MAX_VALUES and (excess := _excess(line, stream)):
+                skips.add(number, excess)
                 continue
             try:
                 yield decode(line)
@@ -61,26 +62,29 @@ class JsonLines(Generic[T]):
         if is_damaged:
             report("cut off or not JSON")
         for found in objects:
-            record, dropped = self._typed(found)
-            if record is None:
-                report("not a record of this client")
-                continue
-            if dropped and self._matters(record):
-                report(f"ignored a field of an unexpected type: {dropped[0]}")
-            yield record
+            if (record := self.tolerant(found, report)) is not None:
+                yield record
+
+    def tolerant(self, found: dict[str, Any], report: Callable[[str], None]) -> T | None:
+        record, dropped = self._typed(found)
+        if record is None:
+            report("not a record of this client")
+        elif dropped and self._matters(record):
+            report(f"ignored a field of an unexpected type: {dropped[0]}")
+        return record
 
     def _whole_objects(self, text: str) -> tuple[list[dict[str, Any]], bool]:
         objects: list[dict[str, Any]] = []
         position = _after_filler(text, 0)
         is_damaged = "\0" in text
         is_after_damage = False
-        false_starts = 0
-        while position < len(text) and false_starts < _MAX_FALSE_STARTS:
+        tries_left = allowed_false_starts(text)
+        while position < len(text) and tries_left:
             try:
                 found, end = parse_prefix(text, position)
             except (ValueError, RecursionError):
                 found, end = None, position + 1
-                false_starts += 1
+                tries_left -= 1
             end = _after_filler(text, end)
             # What parses inside a cut-off record is only a part of it.
             if isinstance(found, dict) and (not is_after_damage or self._stands_alone(found, text, position, end)):
@@ -108,6 +112,20 @@ class JsonLines(Generic[T]):
                     _delete_at(found, path)
                     dropped.append(path.lstrip("."))
         return None, dropped
+
+
+def allowed_false_starts(text: str) -> int:
+    """Each can read the whole text again."""
+    return min(_MAX_FALSE_STARTS, _MAX_REREAD_CHARS // (len(text) + 1))
+
+
+def _excess(line: bytes, stream: IO[bytes]) -> str | None:
+    """Which limit the line is past, if any. Leaves the stream at the next line."""
+    if len(line) <= MAX_RECORD_BYTES:
+        return TOO_MANY_VALUES if has_too_many_values(line) else None
+    while line and not line.endswith(b"\n"):
+        line = stream.readline(_BUFFER_BYTES)
+    return f"longer than the limit of {MAX_RECORD_BYTES // 2**20} MiB"
 
 
 def _after_filler(text: str, position: int) -> int:

@@ -3,6 +3,8 @@
 Worker processes import this module, so it must stay clear of the store and of Dagster.
 """
 
+import errno
+import json
 import os
 import re
 from functools import cache
@@ -16,12 +18,14 @@ from session_analytics_dagster.domain.choices import Choice, mode_to_write, prev
 from session_analytics_dagster.domain.hashing import KeyedHasher, directory_digest
 from session_analytics_dagster.domain.policy import PrivacyPolicy, Workplace
 from session_analytics_dagster.domain.records import RedactionMode, Transcript
-from session_analytics_dagster.domain.storable import storable
+from session_analytics_dagster.domain.storable import fit_for_store
 from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.git_checkout import inspect_workplace
 from session_analytics_dagster.sources.reader import Skips, reader_for
 
 _ESCAPE = re.compile(rb"\\(u0000|.)")
+# Trying again helps only once the file has changed. Any other failure to read it may pass by itself.
+_LASTING_ERRORS = (errno.EACCES, errno.EPERM, errno.EFBIG)
 
 
 class ParseRules(Struct):
@@ -59,23 +63,28 @@ class Parser:
     def read(self, source: SourceFile, skips: Skips) -> list[Transcript]:
         """The file's transcripts, not yet redacted. A file that cannot be read is a skip, never a failure."""
         try:
-            return list(reader_for(source.copilot).read(Path(source.path), self._digester, skips))
-        except OSError as error:
-            skips.add(0, f"cannot be read: {error.strerror}")
+            return self._read(source, skips)
         except Exception as error:
-            # The exception's own text could quote the file.
-            skips.add(0, f"the reader failed with {type(error).__name__}")
-        return []
+            skips.add_failure(error)
+            return []
 
     def parse(self, sources: list[SourceFile]) -> bytes:
         """Returns JSON, which crosses between processes faster than a pickle."""
-        parsed = []
-        for source in sources:
-            skips = Skips()
-            transcripts = [self._redacted(transcript) for transcript in self.read(source, skips)]
-            printable = msgspec.structs.replace(source, path=storable(source.path), group="")
-            parsed.append(ParsedFile(printable, transcripts, skips))
-        return _without_nul(msgspec.json.encode(parsed))
+        return _storable_json([self._parse_file(source) for source in sources])
+
+    def _read(self, source: SourceFile, skips: Skips) -> list[Transcript]:
+        return list(map(fit_for_store, reader_for(source.copilot).read(Path(source.path), self._digester, skips)))
+
+    def _parse_file(self, source: SourceFile) -> ParsedFile:
+        parsed = ParsedFile(msgspec.structs.replace(source, group=""), [], Skips())
+        try:
+            parsed.transcripts = list(map(self._redacted, self._read(source, parsed.skips)))
+        except Exception as error:
+            parsed.skips.add_failure(error)
+            if isinstance(error, OSError) and error.errno not in _LASTING_ERRORS:
+                # No file has this signature, so it stays pending.
+                parsed.source.signature = ""
+        return parsed
 
     def _redacted(self, transcript: Transcript) -> RedactedTranscript:
         policy = self._rules.policy
@@ -94,8 +103,12 @@ class Parser:
         return RedactedTranscript(transcript, workplaces, mode)
 
 
-def _without_nul(document: bytes) -> bytes:
-    """PostgreSQL cannot store NUL in text."""
+def _storable_json(parsed: list[ParsedFile]) -> bytes:
+    """No database takes a lone surrogate, which a file's name can hold, and PostgreSQL cannot store NUL in text."""
+    try:
+        document = msgspec.json.encode(parsed)
+    except UnicodeEncodeError:
+        document = json.dumps(msgspec.to_builtins(parsed), ensure_ascii=False).encode("utf-8", "replace")
     if rb"\u0000" not in document:
         return document
     return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] == b"u0000" else escape[0], document)

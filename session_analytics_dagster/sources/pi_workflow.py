@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from session_analytics_dagster.config.foreign_files import read_bytes
 from session_analytics_dagster.domain.mining.workflow import Entry
 from session_analytics_dagster.domain.storable import storable
 
@@ -27,7 +28,7 @@ def workflow_projects(roots: Iterable[Path]) -> list[Path]:
 
 def read_workflow(project: Path) -> Workflow:
     try:
-        state = json.loads((project / _STATE_FILE).read_bytes())
+        state = json.loads(read_bytes(project / _STATE_FILE))
     except (OSError, ValueError, RecursionError):
         state = None
     if not isinstance(state, dict):

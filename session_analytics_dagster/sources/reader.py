@@ -1,15 +1,17 @@
 """What a client's reader provides. Merging, redaction and pricing are done for it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from session_analytics_dagster.domain.records import Transcript
 
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.tool_digest import ToolDigester
+
+T = TypeVar("T")
 
 _READER_MODULES = {"claude-code": "claude_code", "codex": "codex", "gemini": "gemini", "pi": "pi", "aider": "aider"}
 COPILOTS = tuple(_READER_MODULES)
@@ -35,6 +37,25 @@ class Skips:
         self.count += 1
         if len(self.first) < _LISTED_SKIPS:
             self.first.append((line, reason))
+
+    def add_failure(self, error: Exception) -> None:
+        if isinstance(error, OSError):
+            self.add(0, f"cannot be read: {error.strerror}")
+        else:
+            # The exception's own text could quote the file.
+            self.add(0, f"the reader failed with {type(error).__name__}")
+
+
+def add_each(records: Iterable[T], add: Callable[[T], None], skips: Skips) -> bool:
+    """A record that `add` fails on is skipped, and the rest of its file kept. Tells whether there was any record."""
+    has_records = False
+    for record in records:
+        has_records = True
+        try:
+            add(record)
+        except Exception as error:
+            skips.add_failure(error)
+    return has_records
 
 
 class Reader(Protocol):

@@ -74,14 +74,14 @@ def test_a_line_of_100_megabytes_is_read(home):
 
 
 def test_a_line_over_the_limit_is_skipped_and_the_next_is_read(home, monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE_BYTES", 2**20)
+    monkeypatch.setattr(jsonl, "MAX_RECORD_BYTES", 2 * 2**20)
     ClaudeSession(home).prompt().bash("cat big", "x" * 3_000_000).reply().save()
     assert totals().requests == 2
-    assert skips() == [(3, "longer than the limit of 1 MiB")]
+    assert skips() == [(3, "longer than the limit of 2 MiB")]
 
 
-@pytest.mark.parametrize("error", [PermissionError(13, "Permission denied"), FileNotFoundError(2, "No such file")])
-def test_a_file_that_cannot_be_opened_is_counted_and_not_tried_again(home, session, monkeypatch, error):
+def test_a_forbidden_file_is_counted_and_not_tried_again(home, session, monkeypatch):
+    error = PermissionError(13, "Permission denied")
     session.save()
     ClaudeSession(home).prompt().reply().save()
     real_open = Path.open

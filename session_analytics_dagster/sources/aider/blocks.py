@@ -4,7 +4,8 @@ Aider ends each line of a prompt, and the last line of its own messages, with tw
 a prompt from a heading in a reply, and the rest of a message from a reply.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from io import StringIO
 from typing import Literal, NamedTuple
 
 CHAT_START = "# aider chat started at "
@@ -24,27 +25,32 @@ class Block(NamedTuple):
     text: str
 
 
-def split_blocks(history: str) -> Iterator[Block]:
+def split_blocks(history: Iterable[str]) -> Iterator[Block]:
     speaker: Speaker = "client"
-    lines: list[str] = []
+    # A list of very many short lines would take far more memory than their text.
+    lines = StringIO()
     for line_speaker, text in _lines(history):
         if line_speaker != speaker or speaker in ("client", "start"):
-            if joined := "\n".join(lines).strip():
+            if joined := lines.getvalue().strip():
                 yield Block(speaker, joined)
-            speaker, lines = line_speaker, []
-        lines.append(text)
-    if joined := "\n".join(lines).strip():
+            speaker, lines = line_speaker, StringIO()
+        lines.write(f"{text}\n")
+    if joined := lines.getvalue().strip():
         yield Block(speaker, joined)
 
 
-def _lines(history: str) -> Iterator[tuple[Speaker, str]]:
-    *lines, unfinished = history.split("\n")
-    if unfinished.endswith(_END) or unfinished.startswith("> Tokens: "):
-        lines.append(unfinished)
+def _finished_lines(history: Iterable[str]) -> Iterator[str]:
+    for written in history:
+        line = written.replace("\0", "")
+        if line.endswith(("\n", _END)) or line.startswith("> Tokens: "):
+            yield line.removesuffix("\n")
+
+
+def _lines(history: Iterable[str]) -> Iterator[tuple[Speaker, str]]:
     # An editor may have trimmed the spaces. Then a message is taken to end at the next empty line.
     is_trimmed = False
     is_in_message = False
-    for line in lines:
+    for line in _finished_lines(history):
         if line.startswith(CHAT_START):
             is_in_message = False
             yield "start", line.removeprefix(CHAT_START)

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
+from session_analytics_dagster.config.foreign_files import open_text
 from session_analytics_dagster.domain.hashing import fingerprint, identity_key
 from session_analytics_dagster.domain.records import Role, Transcript, Turn, TurnKind
 from session_analytics_dagster.domain.storable import storable
@@ -12,7 +13,7 @@ from session_analytics_dagster.domain.tool_digest import ToolDigester
 from session_analytics_dagster.sources.aider.blocks import Block, split_blocks
 from session_analytics_dagster.sources.aider.prompt_times import PromptTimes, local_instant
 from session_analytics_dagster.sources.aider.tokens import read_usage
-from session_analytics_dagster.sources.reader import Skips
+from session_analytics_dagster.sources.reader import Skips, add_each
 
 _MODEL = re.compile(r"(Main model|Models?|Editor model): (\S{1,200})(?: with (\S+) edit format|$)")
 _VERSION = re.compile(r"Aider v(\d\S{0,40})$")
@@ -21,14 +22,15 @@ _API_ERROR = re.compile(r"litellm\.\w+(?:Error|Timeout)\b|litellm\.Timeout")
 
 
 def read_history(path: Path, digester: ToolDigester, skips: Skips) -> list[Transcript]:
-    history = path.read_text("utf-8-sig", "replace").replace("\0", "")
+    has_text = False
     chats: list[tuple[str, list[Block]]] = []
-    for block in split_blocks(history):
+    for block in split_blocks(open_text(path)):
+        has_text = True
         if block.speaker == "start":
             chats.append((block.text, []))
         elif chats:
             chats[-1][1].append(block)
-    if history.strip() and not chats:
+    if has_text and not chats:
         skips.add(0, "not an Aider history")
     directory = storable(str(path.parent.resolve()))
     # The privacy policy may know a linked folder by either name.
@@ -39,8 +41,7 @@ def read_history(path: Path, digester: ToolDigester, skips: Skips) -> list[Trans
     for (stamp, blocks), (next_stamp, _) in pairwise([*chats, ("", [])]):
         starts[stamp] += 1
         chat = _Chat(stamp, local_instant(next_stamp), times, digester)
-        for block in blocks:
-            chat.add(block)
+        add_each(blocks, chat.add, skips)
         native_id = f"{re.sub(r'[^0-9]', '', stamp)[:14]}-{fingerprint([directory, starts[stamp]])[:8]}"
         transcript = Transcript("aider", native_id, chat.turns, directories)
         transcript.client_version, transcript.created_ms = chat.version, local_instant(stamp)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from session_analytics_dagster.config.foreign_files import read_text
 from session_analytics_dagster.domain.clock import parse_instant
 
 _ENTRY = re.compile(r"^# (\d{4}-.*)\n\+(.*)", re.MULTILINE)
@@ -24,9 +25,7 @@ class PromptTimes:
     def __init__(self, folder: Path) -> None:
         self._times: dict[str, list[int]] = defaultdict(list)
         with suppress(OSError):
-            for stamp, first_line in _ENTRY.findall(
-                (folder / ".aider.input.history").read_text("utf-8-sig", "replace")
-            ):
+            for stamp, first_line in _ENTRY.findall(read_text(folder / ".aider.input.history")):
                 if at_ms := local_instant(stamp):
                     self._times[first_line.strip()].append(at_ms)
 

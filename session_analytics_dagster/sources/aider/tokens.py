@@ -4,7 +4,8 @@ import re
 
 from session_analytics_dagster.domain.records import Usage
 
-_NUMBER = r"(\d[\d,]{0,11}(?:\.\d{1,3})?[kM]?)"
+# Under 10**12, as every reader's counts are, so that no sum overflows.
+_NUMBER = r"(\d[\d,]{0,11}|\d[\d,]{0,5}(?:\.\d{1,3})?[kM]?)"
 _REPORT = re.compile(
     rf"Tokens: {_NUMBER} sent, (?:{_NUMBER} cache write, )?(?:{_NUMBER} cache hit, )?{_NUMBER} received"
 )

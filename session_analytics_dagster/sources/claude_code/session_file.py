@@ -6,13 +6,14 @@ from pathlib import Path
 
 import msgspec
 
+from session_analytics_dagster.config.foreign_files import read_bytes
 from session_analytics_dagster.domain.clock import parse_instant
 from session_analytics_dagster.domain.records import MAIN_AGENT, Subagent, ToolCall, Transcript
 from session_analytics_dagster.domain.tool_digest import ToolDigester
 from session_analytics_dagster.sources.claude_code.conversation import Conversation
 from session_analytics_dagster.sources.claude_code.records import AgentFacts, Block, Record
 from session_analytics_dagster.sources.jsonl import JsonLines
-from session_analytics_dagster.sources.reader import Skips
+from session_analytics_dagster.sources.reader import Skips, add_each
 
 _RECORDS = JsonLines(Record, top_level_key="sessionId", matters=lambda record: record.type in ("user", "assistant", ""))
 _OWN_TYPES = frozenset(("user", "assistant", "summary", "file-history-snapshot"))
@@ -25,6 +26,7 @@ class SessionFile:
     def __init__(self, path: Path, digester: ToolDigester) -> None:
         self._path = path
         self._digester = digester
+        self._is_ours = False
         self._is_subagent_file = path.name.startswith("agent-") or "subagents" in path.parts[-4:-1]
         self._file_agent = path.stem.removeprefix("agent-") if path.name.startswith("agent-") else None
         self._session_id = self._session_named_by_path()
@@ -42,15 +44,9 @@ class SessionFile:
         self._delegations: dict[str, ToolCall] = {}
 
     def read(self, skips: Skips) -> list[Transcript]:
-        has_records = is_ours = False
-        for record in _RECORDS.read(self._path, skips):
-            has_records = True
-            if record.session_id or record.type in _OWN_TYPES:
-                is_ours = True
-                self._add(record)
-        if has_records and not is_ours:
+        if add_each(_RECORDS.read(self._path, skips), self._add, skips) and not self._is_ours:
             skips.add(0, "not a Claude Code transcript")
-        return [self._transcript()] if is_ours else []
+        return [self._transcript()] if self._is_ours else []
 
     def _session_named_by_path(self) -> str | None:
         names = [folder.parent.name for folder in self._path.parents[:3] if folder.name == "subagents"]
@@ -58,6 +54,9 @@ class SessionFile:
         return name if _UUID.fullmatch(name) else None
 
     def _add(self, record: Record) -> None:
+        if not (record.session_id or record.type in _OWN_TYPES):
+            return
+        self._is_ours = True
         self._session_id = self._session_id or record.session_id
         self._version = record.version or self._version
         self._created_ms = self._created_ms or parse_instant(record.timestamp)
@@ -141,7 +140,7 @@ class SessionFile:
     def _describe_own_agent(self, agent_id: str) -> None:
         facts = AgentFacts()
         with suppress(OSError):
-            facts = _agent_facts(self._path.with_suffix(".meta.json").read_bytes())
+            facts = _agent_facts(read_bytes(self._path.with_suffix(".meta.json")))
         named_kind = agent_id.rpartition("-")[0] or None
         self._subagents[agent_id] = Subagent(agent_id, facts.agent_type or named_kind, facts.tool_use_id)
 

@@ -1,5 +1,6 @@
 """Which session a thread belongs to, and which of its lines it inherited."""
 
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -87,7 +88,9 @@ def _header_of(thread_id: str, neighbour: Path) -> Payload | None:
     pattern = f"*{thread_id}.jsonl*"
     homes = [folder.parent for folder in neighbour.parents if folder.name in FOLDERS][:1]
     elsewhere = (path for home in homes for name in FOLDERS for path in (home / name).rglob(pattern))
-    for path in chain(neighbour.parent.glob(pattern), elsewhere):
-        for line in read_lines(path, Skips()):
-            return line.payload if line.type == "session_meta" else None
+    # A parent that cannot be read must not cost its child.
+    with suppress(OSError):
+        for path in filter(Path.is_file, chain(neighbour.parent.glob(pattern), elsewhere)):
+            for line in read_lines(path, Skips()):
+                return line.payload if line.type == "session_meta" else None
     return None

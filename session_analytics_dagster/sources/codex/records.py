@@ -1,6 +1,5 @@
 """The fields that we use of a rollout's lines, and how to get at them."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -121,13 +120,7 @@ def text_of(content: str | list[Part] | dict[str, Any] | None) -> str:
 
 def read_lines(path: Path, skips: Skips) -> Iterator[Line]:
     if path.suffix.lower() != ".zst":
-        yield from _LINES.read(path, skips)
-        return
-    import zstandard
+        return _LINES.read(path, skips)
+    from session_analytics_dagster.sources.codex.unpacking import read_packed
 
-    with path.open("rb") as packed:
-        stream: Any = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        try:
-            yield from _LINES.read_stream(io.BufferedReader(stream), skips)
-        except zstandard.ZstdError:
-            skips.add(0, "the compressed data is damaged")
+    return read_packed(path, _LINES, skips)

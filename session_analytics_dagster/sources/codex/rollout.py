@@ -14,7 +14,7 @@ from session_analytics_dagster.sources.codex.lineage import Inheritance, agent_t
 from session_analytics_dagster.sources.codex.metering import Meter
 from session_analytics_dagster.sources.codex.records import Line, Payload, Tokens, read_lines, text_of
 from session_analytics_dagster.sources.codex.thread import Thread
-from session_analytics_dagster.sources.reader import Skips
+from session_analytics_dagster.sources.reader import Skips, add_each
 
 _ENVELOPES = frozenset(("session_meta", "turn_context", "response_item", "event_msg", "token_usage_record"))
 _SETTINGS = frozenset(("turn_context", "thread_settings_applied", "task_started", "turn_started"))
@@ -36,8 +36,7 @@ def read_rollout(path: Path, digester: ToolDigester, skips: Skips) -> list[Trans
             lines = chain([line], lines)
         else:
             continue
-        for later in lines:
-            rollout.add(later)
+        add_each(lines, rollout.add, skips)
         return [rollout.transcript()]
     if has_lines:
         skips.add(0, "not a Codex rollout")

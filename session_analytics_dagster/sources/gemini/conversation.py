@@ -3,14 +3,16 @@
 import re
 from pathlib import Path
 
+from session_analytics_dagster.config.foreign_files import read_bytes
 from session_analytics_dagster.domain.clock import parse_instant
 from session_analytics_dagster.domain.hashing import identity_key
 from session_analytics_dagster.domain.records import MAIN_AGENT, Role, Subagent, ToolCall, Transcript, Turn, TurnKind
 from session_analytics_dagster.domain.tool_digest import ToolDigester
 from session_analytics_dagster.sources.gemini.chat import Chat
 from session_analytics_dagster.sources.gemini.directories import directory_of
-from session_analytics_dagster.sources.gemini.records import Call, Content, Record, parts_of, read_records
-from session_analytics_dagster.sources.reader import Skips
+from session_analytics_dagster.sources.gemini.document import read_document
+from session_analytics_dagster.sources.gemini.records import RECORDS, Call, Content, Record, parts_of
+from session_analytics_dagster.sources.reader import Skips, add_each
 
 _UUID_CHARS = 36
 _SUMMARY = "<state_snapshot>"
@@ -33,12 +35,11 @@ _TAIL_CHARS = 1000
 
 
 def read_chat(path: Path, digester: ToolDigester, skips: Skips) -> list[Transcript]:
-    chat, has_records = Chat(), False
-    for record in read_records(path, skips):
-        has_records = True
-        chat.apply(record)
+    chat = Chat()
+    records = read_document(read_bytes(path), skips) if path.suffix.lower() == ".json" else RECORDS.read(path, skips)
+    has_records = add_each(records, chat.apply, skips)
     if chat.header.session_id or any(message.type == "gemini" for message in chat.messages.values()):
-        return [_Conversation(chat, path, digester).transcript()]
+        return [_Conversation(chat, path, digester).transcript(skips)]
     if has_records:
         skips.add(0, "not a Gemini CLI chat")
     return []
@@ -57,10 +58,9 @@ class _Conversation:
         self._turns: list[Turn] = []
         self._was_compacted = False
 
-    def transcript(self) -> Transcript:
+    def transcript(self, skips: Skips) -> Transcript:
         header = self._chat.header
-        for message_id, message in self._chat.messages.items():
-            self._add(message_id, message)
+        add_each(self._chat.messages.items(), lambda pair: self._add(*pair), skips)
         directory = directory_of(self._chat, self._path)
         return Transcript(
             copilot="gemini",

@@ -6,28 +6,30 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import msgspec
 
+from session_analytics_dagster.config.foreign_files import read_text
 from session_analytics_dagster.domain.hashing import directory_digest
 from session_analytics_dagster.sources.gemini.chat import Chat
 
 _PATH_ARGUMENTS = ("file_path", "absolute_path", "dir_path", "path", "directory")
+_LONGEST_PATH = 4096
 
 
 def directory_of(chat: Chat, path: Path) -> str | None:
     project = next((folder.parent for folder in path.parents if folder.name == "chats"), path.parent)
     with suppress(OSError):
-        if stated := (project / ".project_root").read_text("utf-8-sig", "replace").strip():
+        if stated := read_text(project / ".project_root").strip():
             return stated
     candidates = _candidates(chat, project)
     return next((each for each in candidates if directory_digest(each) == chat.header.project_hash), None)
 
 
 def _candidates(chat: Chat, project: Path) -> Iterator[str]:
-    with suppress(OSError, ValueError, LookupError):
-        registry = (project.parent.parent / "projects.json").read_text("utf-8-sig")
+    with suppress(OSError, ValueError, LookupError, RecursionError):
+        registry = read_text(project.parent.parent / "projects.json")
         yield from msgspec.json.decode(registry, type=dict[str, dict[str, str]])["projects"]
     for message in chat.messages.values():
         for call in message.tool_calls or ():
             for key in _PATH_ARGUMENTS if isinstance(call.args, dict) else ():
-                if isinstance(named := call.args.get(key), str):
+                if isinstance(named := call.args.get(key), str) and len(named) <= _LONGEST_PATH:
                     file = PurePosixPath(named) if named.startswith("/") else PureWindowsPath(named)
                     yield from map(str, (file, *file.parents))

@@ -1,20 +1,11 @@
 """The fields that we use of a Gemini CLI chat, which is one JSON document or a log of updates to one."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
 
 from session_analytics_dagster.domain.records import Usage
-from session_analytics_dagster.sources.jsonl import MAX_LINE_BYTES, Count, JsonLines, parse_prefix
-from session_analytics_dagster.sources.reader import Skips
-
-_MESSAGES_START = re.compile(r'"messages"\s*:\s*\[')
-_SEPARATOR = re.compile(r"[\s,]*")
+from session_analytics_dagster.sources.jsonl import Count, JsonLines
 
 
 class Tokens(Struct, gc=False):
@@ -83,38 +74,9 @@ class Record(Struct, gc=False, rename="camel"):
         return self.tokens.billed(self.model) if self.tokens else None
 
 
-_RECORDS = JsonLines(Record, top_level_key="type")
+RECORDS = JsonLines(Record, top_level_key="type")
 
 
 def parts_of(content: Content) -> list[Part]:
     listed = content if isinstance(content, list) else [content] if content else []
     return [Part(part) if isinstance(part, str) else part for part in listed]
-
-
-def read_records(path: Path, skips: Skips) -> Iterator[Record]:
-    if path.suffix.lower() != ".json":
-        yield from _RECORDS.read(path, skips)
-    elif path.stat().st_size > MAX_LINE_BYTES:
-        skips.add(0, f"larger than the limit of {MAX_LINE_BYTES // 2**20} MiB")
-    else:
-        document = path.read_bytes()
-        try:
-            yield _RECORDS.decode(document)
-        except (ValueError, RecursionError):
-            yield from _RECORDS.salvage(_closed(document, skips), partial(skips.add, 0))
-
-
-def _closed(document: bytes, skips: Skips) -> bytes:
-    """Ends a cut-off document after its last whole message."""
-    text = document.decode("utf-8", "replace")
-    if not (start := _MESSAGES_START.search(text)):
-        return document
-    end = position = start.end()
-    with suppress(ValueError, RecursionError):
-        while separator := _SEPARATOR.match(text, end):
-            position = separator.end()
-            end = parse_prefix(text, position)[1]
-    if text[position : position + 1] == "]" and text.rstrip().endswith("}"):
-        return document
-    skips.add(text.count("\n", 0, position) + 1, "cut off or not JSON")
-    return f"{text[:end]}]}}".encode()

@@ -5,11 +5,11 @@ from typing import Any
 from msgspec import Struct
 
 from session_analytics_dagster.domain.records import Usage
-from session_analytics_dagster.sources.jsonl import Count
+from session_analytics_dagster.sources.jsonl import Count, Dollars
 
 
 class Cost(Struct, gc=False):
-    total: float | None = None
+    total: Dollars | None = None
 
 
 class ReportedUsage(Struct, gc=False, rename="camel"):

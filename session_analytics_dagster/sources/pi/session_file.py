@@ -9,7 +9,7 @@ from session_analytics_dagster.domain.records import MAIN_AGENT, Role, Subagent,
 from session_analytics_dagster.domain.tool_digest import ToolDigester
 from session_analytics_dagster.sources.jsonl import JsonLines
 from session_analytics_dagster.sources.pi.records import Entry, Message, ReportedUsage
-from session_analytics_dagster.sources.reader import Skips
+from session_analytics_dagster.sources.reader import Skips, add_each
 
 _ENTRIES = JsonLines(Entry, top_level_key="parentId", matters=lambda entry: entry.type in ("message", "session"))
 _SESSION_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_([\w-]+)")
@@ -18,10 +18,8 @@ _SIDE_REQUESTS: dict[str, TurnKind] = {"compaction": "compaction", "branch_summa
 
 
 def read_session(path: Path, digester: ToolDigester, skips: Skips) -> list[Transcript]:
-    session, has_entries = _Session(path, digester), False
-    for entry in _ENTRIES.read(path, skips):
-        has_entries = True
-        session.add(entry)
+    session = _Session(path, digester)
+    has_entries = add_each(_ENTRIES.read(path, skips), session.add, skips)
     if session.header or session.turns:
         return [session.transcript()]
     if has_entries:

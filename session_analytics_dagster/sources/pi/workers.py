@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from session_analytics_dagster.config.foreign_files import read_bytes
 from session_analytics_dagster.domain.clock import parse_instant
 from session_analytics_dagster.domain.hashing import identity_key
 from session_analytics_dagster.domain.records import Subagent, Transcript, Turn, Usage
-from session_analytics_dagster.sources.jsonl import JsonLines
+from session_analytics_dagster.sources.jsonl import Dollars, JsonLines
 from session_analytics_dagster.sources.pi import CHECKPOINT_FILE, PHASES
 from session_analytics_dagster.sources.reader import Skips
 
@@ -30,7 +31,7 @@ class _Outcome(Struct, gc=False, rename="camel"):
     child_session_id: str | None = None
     verification: str | None = None
     child_status: str | None = None
-    cost_usd: float | None = None
+    cost_usd: Dollars | None = None
 
 
 class _Checkpoint(Struct, gc=False, rename="camel"):
@@ -54,9 +55,7 @@ def read_workers(path: Path, skips: Skips) -> list[Transcript]:
         sessions[native_id][key] = _cleaned(outcome)
     checkpoint = _Checkpoint()
     with suppress(OSError):
-        checkpoint = next(
-            _CHECKPOINTS.salvage(path.with_name(CHECKPOINT_FILE).read_bytes(), lambda _: None), checkpoint
-        )
+        checkpoint = next(_CHECKPOINTS.salvage(read_bytes(path.with_name(CHECKPOINT_FILE)), lambda _: None), checkpoint)
     return [_transcript(native_id, outcomes, str(project), checkpoint) for native_id, outcomes in sessions.items()]
 
 
@@ -64,8 +63,6 @@ def _cleaned(outcome: _Outcome) -> _Outcome:
     outcome.worker_id, outcome.correlation_id = outcome.worker_id[:_ID_CHARS], outcome.correlation_id[:_ID_CHARS]
     outcome.verification = _one_of(outcome.verification, _VERIFICATIONS)
     outcome.child_status = _one_of(outcome.child_status, _STATUSES)
-    if outcome.cost_usd is not None and not 0 <= outcome.cost_usd < math.inf:
-        outcome.cost_usd = None
     return outcome
 
 
