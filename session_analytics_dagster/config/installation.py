@@ -7,6 +7,7 @@ from session_analytics_dagster.config.paths import DataPaths
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.domain.hashing import KeyedHasher
 
+KEY_FILE = "installation.key"
 _SECRET_BYTES = 32
 
 
@@ -20,7 +21,7 @@ class Installation:
 
 
 def load_installation(paths: DataPaths) -> Installation:
-    key_file = paths.home / "installation.key"
+    key_file = paths.home / KEY_FILE
     if not key_file.exists():
         _create_secret(paths)
     secret = key_file.read_bytes()
@@ -33,7 +34,7 @@ def _create_secret(paths: DataPaths) -> None:
     from session_analytics_dagster.config.atomic_file import atomic_file
     from session_analytics_dagster.config.locks import named_lock
 
-    key_file = paths.home / "installation.key"
+    key_file = paths.home / KEY_FILE
     with named_lock(paths, "installation"):
         if not key_file.exists():
             with atomic_file(key_file) as draft:

@@ -26,6 +26,11 @@ def load_exclusions(paths: DataPaths, policy: str) -> Exclusions:
     return exclusions if exclusions.policy == policy else Exclusions(policy)
 
 
+def read_files_again(paths: DataPaths, policy: str) -> None:
+    """The caller holds the writer lock."""
+    save_exclusions(paths, Exclusions(policy, sessions=load_exclusions(paths, policy).sessions))
+
+
 def save_exclusions(paths: DataPaths, exclusions: Exclusions) -> None:
     """The caller holds the writer lock."""
     with atomic_file(paths.home / _FILE_NAME) as draft:

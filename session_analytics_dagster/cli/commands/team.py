@@ -1,5 +1,6 @@
 """The `team` commands."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from session_analytics_dagster.cli.options import AsJson, Db, NoSync
 
 app = typer.Typer()
-team = typer.Typer(help="Show who is working, what the team spends, and alerts.", no_args_is_help=True)
+team = typer.Typer(help="Show who is working, what the team spends, and alerts; or join a team.", no_args_is_help=True)
 app.add_typer(team, name="team")
 
 
@@ -59,3 +60,26 @@ def alerts(
         print_alerts(report)
     if report.breaches or (report.warnings and fail_on == "warning"):
         raise typer.Exit(1)
+
+
+@team.command()
+def copy(
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FILE", help="A local store or its backup. Default: this machine's."),
+    ] = None,
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Copy a local store into the team's, under today's privacy policy. Safe to repeat."""
+    from session_analytics_dagster.cli.output import print_report
+    from session_analytics_dagster.cli.pipeline import catch_up
+    from session_analytics_dagster.cli.progress import progress_bars
+    from session_analytics_dagster.stages import team_copy
+    from session_analytics_dagster.stages.workspace import open_workspace
+
+    with open_workspace({"dsn": db}) as workspace:
+        with progress_bars() as workspace.progress:
+            report = team_copy.run(workspace, source.expanduser() if source else workspace.store.paths.default_store)
+        catch_up(workspace)
+    print_report(report, as_json)

@@ -15,6 +15,7 @@ from session_analytics_dagster.stages.ingest.pi_projects import pi_projects
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import Row, insert_rows, upsert_rows
 from session_analytics_dagster.store.compaction import request_compaction
+from session_analytics_dagster.store.marks import find_marks, session_mark, workplace_marks
 from session_analytics_dagster.store.tables.people import developer, local_heartbeat
 
 _KEY = ("project_path", "developer_id")
@@ -94,6 +95,9 @@ def _consider(workspace: Workspace, project: str, changes: HeartbeatChanges) -> 
     query = select(local_heartbeat.c.last_heartbeat_ms).filter_by(**dict(zip(_KEY, key, strict=True)))
     with workspace.store.read() as connection:
         if beat.last_heartbeat_ms <= (connection.scalar(query) or 0):
+            return
+        marks = {session_mark(f"pi:{beat.session_id}"), *workplace_marks(workspace.hasher, [workplace])}
+        if find_marks(connection, workspace.store.paths, marks):
             return
     mode = strictest(verdict.mode, mode_to_write(workspace.policy, [workplace], workspace.requested_choice))
     beat = beat._replace(feature_id=workspace.redactor.label(beat.feature_id, mode))

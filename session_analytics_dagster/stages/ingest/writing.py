@@ -12,6 +12,7 @@ from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.parallel_parsing import parsing
 from session_analytics_dagster.sources.parsing import ParsedFile, ParseRules
 from session_analytics_dagster.stages.ingest.batch import Arrival, store_sessions
+from session_analytics_dagster.stages.ingest.forgotten import take_forgotten
 from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.ingest.report import IngestReport
 from session_analytics_dagster.stages.workspace import Workspace
@@ -124,15 +125,16 @@ def _admit(
     arrivals: dict[str, Arrival],
     opted_out: dict[str, str | None],
 ) -> list[ParsedFile]:
-    """Takes opted-out sessions out of `arrivals` and of the store. Returns the files that the store may know of."""
+    """Takes opted-out and forgotten sessions out of `arrivals` and the store. Returns the files that it may know of."""
     store, policy = workspace.store, workspace.policy
     exclusions = load_exclusions(store.paths, policy.fingerprint)
-    refused = {}
+    refused = take_forgotten(workspace, connection, arrivals)
     for key, arrival in list(arrivals.items()):
         project = policy.verdict(arrival.workplaces).opted_out_by
         if project or workspace.hasher(key) in exclusions.sessions:
             refused[key] = arrivals.pop(key)
             opted_out[key] = project or opted_out.get(key)
+            exclusions.sessions.add(workspace.hasher(key))
     if not refused:
         return files
     admitted, barred = [], {}
@@ -144,7 +146,6 @@ def _admit(
     release_sessions(connection, store.installation_id, [each.row["id"] for each in refused.values() if each.row])
     forget_files(connection, store.installation_id, barred)
     exclusions.files.update(barred)
-    exclusions.sessions.update(map(workspace.hasher, refused))
     save_exclusions(store.paths, exclusions)
     return admitted
 

@@ -1,0 +1,29 @@
+"""The `backup` command."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from session_analytics_dagster.cli.options import AsJson, Db
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    destination: Annotated[Path, typer.Argument(help="A new file, or a folder to put a dated one in.")] = Path(),
+    as_json: AsJson = False,
+    db: Db = None,
+) -> None:
+    """Save the store, as it is at this instant, in one file."""
+    from session_analytics_dagster.cli.output import print_report
+    from session_analytics_dagster.stages.backup.saving import save_backup
+    from session_analytics_dagster.stages.workspace import open_workspace
+
+    file = destination.expanduser().absolute()
+    if file.is_dir():
+        file /= f"session-analytics-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    with open_workspace({"dsn": db}) as workspace:
+        print_report(save_backup(workspace, file), as_json)
