@@ -26,7 +26,7 @@ def served(ours: Program) -> Iterator[httpx.Client]:
             server.terminate()
 
 
-def time_routes(bench: Bench, client: httpx.Client, paths: Mapping[str, str]) -> None:
+def time_routes(bench: Bench, client: httpx.Client, paths: Mapping[str, str], prefix: str = "") -> None:
     """Reports each route by its label, then the slowest median and the slowest first request."""
     firsts_ms, medians_ms = [], []
     for label, path in paths.items():
@@ -34,8 +34,8 @@ def time_routes(bench: Bench, client: httpx.Client, paths: Mapping[str, str]) ->
         firsts_ms.append(first_ms)
         medians_ms.append(statistics.median(repeats_ms))
         bench.report.line(label, f"{medians_ms[-1]:9.0f} ms, first {first_ms:.0f} ms")
-    bench.report.figure("slowest route", max(medians_ms), "ms")
-    bench.report.figure("slowest first request", max(firsts_ms), "ms")
+    bench.report.figure(f"{prefix}slowest route", max(medians_ms), "ms")
+    bench.report.figure(f"{prefix}slowest first request", max(firsts_ms), "ms")
 
 
 def _time_ms(client: httpx.Client, path: str) -> float:

@@ -1,12 +1,12 @@
 """Fills an empty store with a made-up team's month, which is quicker than ingesting one."""
 
-from sqlalchemy import BigInteger, case, cast, false, insert, literal, select, true
+from sqlalchemy import BigInteger, Insert, case, cast, false, insert, literal, select, true
 
 from session_analytics_dagster.domain.clock import DAY_MS, now_ms
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import refresh_sessions
-from session_analytics_dagster.store.tables.sessions import session, turn
+from session_analytics_dagster.store.tables.sessions import session, tool_call, turn
 from session_analytics_dagster.store.turns import turn_id
 
 DEVELOPERS = 20
@@ -16,6 +16,7 @@ _TURNS = 200
 # Each developer also has one long session that is still going.
 _LONG_TURNS = 2000
 _TURN_GAP_MS = 30_000
+_TOOLS = ("read", "bash", "edit", "grep", "bash", "read", "write")
 
 
 def fill_team_store(store: Store) -> None:
@@ -52,6 +53,7 @@ def fill_team_store(store: Store) -> None:
         "role": case((is_request, "assistant"), else_="user"),
         "kind": case((is_request, "response"), else_="prompt"),
         "at_ms": session.c.ended_ms - (session.c.turn_count - n) * _TURN_GAP_MS,
+        "latency_ms": 1000 + own_id * 7919 % 29_000,
         "agent_id": literal(MAIN_AGENT),
         "redaction_mode": literal("code"),
         "model": case((is_request, "claude-opus-4-8")),
@@ -65,4 +67,22 @@ def fill_team_store(store: Store) -> None:
                 select(*columns.values()).join_from(session, places, n < length).where(session.c.turn_count == length)
             )
             connection.execute(insert(turn).from_select(list(columns), turns.order_by(session.c.id, n)))
+        connection.execute(_one_call_per_request())
+        if store.is_shared:
+            connection.exec_driver_sql("ANALYZE")
         refresh_sessions(connection, range(1, len(rows) + 1))
+
+
+def _one_call_per_request() -> Insert:
+    tool = case(dict(enumerate(_TOOLS)), value=turn.c.sequence_num % len(_TOOLS))
+    is_error = turn.c.tool_error_count > 0
+    columns = {
+        **dict.fromkeys(("tool_name", "tool_name_raw", "activity"), tool),
+        **dict.fromkeys(("position", "input_length"), literal(0)),
+        **dict.fromkeys(("call_id", "input_hash", "output_hash"), literal("0123456789ab")),
+        "session_id": turn.c.session_id,
+        "sequence_num": turn.c.sequence_num,
+        "is_error": is_error,
+        "error_class": case((is_error, "test_failure")),
+    }
+    return insert(tool_call).from_select(list(columns), select(*columns.values()).where(turn.c.tool_call_count > 0))

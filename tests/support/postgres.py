@@ -22,9 +22,15 @@ def find_postgres_programs():
     return newest and newest.parent
 
 
+def _is_only_user():
+    """True in a namespace such as the benchmarks', where we appear as root and there is no other account."""
+    mapping = Path("/proc/self/uid_map")
+    return os.geteuid() == 0 and mapping.exists() and mapping.read_text().split()[2:] == ["1"]
+
+
 def _unprivileged_account():
     """PostgreSQL refuses to run as root."""
-    if os.geteuid() != 0:
+    if os.geteuid() != 0 or _is_only_user():
         return {}
     try:
         account = pwd.getpwnam("postgres")
@@ -36,7 +42,8 @@ def _unprivileged_account():
 class PostgresServer:
     """Use it in a `with` block. Inside one, `stop` and `start` keep the data and the port."""
 
-    def __init__(self):
+    def __init__(self, *, is_durable=False):
+        self._options = "" if is_durable else _SPEED_OVER_SAFETY
         self.port = free_port()
         self._programs = find_postgres_programs()
         self._account = _unprivileged_account()
@@ -57,7 +64,7 @@ class PostgresServer:
     def start(self):
         if self._folder is None:
             self._initialise()
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= {_SPEED_OVER_SAFETY}"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= {self._options}"
         self._run("pg_ctl", "start", "--wait", "-D", "data", "-l", "server.log", "-o", options)
 
     def stop(self):
@@ -96,8 +103,9 @@ class PostgresServer:
             admin.execute(statement)
 
     def _run(self, program, *arguments):
+        as_other_user = ["unshare", "--map-user=1000", "--map-group=1000"] if _is_only_user() else []
         result = subprocess.run(
-            [self._programs / program, *arguments],
+            [*as_other_user, self._programs / program, *arguments],
             cwd=self._folder,
             env={"PATH": os.defpath, "LC_ALL": "C"},
             capture_output=True,

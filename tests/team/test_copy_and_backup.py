@@ -86,7 +86,8 @@ def test_a_copy_merges_with_what_the_team_has_and_keeps_labels_on_their_turns(la
     session.wait(500).reply(tokens=DOLLAR).save()
     with a:
         del os.environ["CCT_SA_DB"]
-        save_settings(pricing={"models": {"claude-opus-4-8": {"input": 10, "output": 0, "cache_read": 0, "cache_write": 0}}})
+        rates = dict(input=10, output=0, cache_read=0, cache_write=0, currency="USD", effective_date="2026-01-01")
+        save_settings(pricing={"models": {"claude-opus-4-8": rates}})
         sync()
         agent.save()
         sync()
