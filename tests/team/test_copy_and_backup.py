@@ -82,11 +82,18 @@ def test_a_copy_brings_everything_with_no_transcript_and_no_model(home, postgres
 def test_a_copy_merges_with_what_the_team_has_and_keeps_labels_on_their_turns(laptops):
     a, b = laptops
     session = ClaudeSession(a.home).prompt("first")
-    agent = session.subagent().prompt("labelled").reply(tokens=DOLLAR)
+    agent = session.subagent().reply("labelled", tokens=DOLLAR)
     session.wait(500).reply(tokens=DOLLAR).save()
     with a:
         del os.environ["CCT_SA_DB"]
-        rates = dict(input=10, output=0, cache_read=0, cache_write=0, currency="USD", effective_date="2026-01-01")
+        rates = {
+            "input": 10,
+            "output": 0,
+            "cache_read": 0,
+            "cache_write": 0,
+            "currency": "USD",
+            "effective_date": "2026-01-01",
+        }
         save_settings(pricing={"models": {"claude-opus-4-8": rates}})
         sync()
         agent.save()
