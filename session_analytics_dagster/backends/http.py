@@ -43,6 +43,8 @@ def shown_address(url: str) -> str:
 
 def common_refusal(server: str, response: httpx.Response) -> ModelError:
     code = response.status_code
+    if code == httpx.codes.TOO_MANY_REQUESTS and "insufficient_quota" in response.text:
+        return ModelUnavailableError(f"{server} says that the account is out of credit. Add some, or raise its limit.")
     if code == httpx.codes.TOO_MANY_REQUESTS:
         message = f"{server} is limiting requests (HTTP 429). Try again later, or with fewer workers."
         return ModelBusyError(message, _retry_after_seconds(response))
@@ -55,6 +57,10 @@ def common_refusal(server: str, response: httpx.Response) -> ModelError:
     if code in (httpx.codes.UNAUTHORIZED, httpx.codes.PAYMENT_REQUIRED, httpx.codes.FORBIDDEN):
         return ModelUnavailableError(f"{server} refused access (HTTP {code}). Check the API key and the account.")
     return ModelError(f"{server} refused the request (HTTP {code}). Check the model's name and the server's log.")
+
+
+def says_too_long(response: httpx.Response) -> bool:
+    return any(f"context {word}" in response.text.lower() for word in ("length", "size", "window"))
 
 
 @contextmanager

@@ -7,7 +7,13 @@ import httpx
 import ollama
 
 from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError, PromptTooLongError
-from session_analytics_dagster.backends.http import client_options, common_refusal, explained_transport, shown_address
+from session_analytics_dagster.backends.http import (
+    client_options,
+    common_refusal,
+    explained_transport,
+    says_too_long,
+    shown_address,
+)
 
 
 def ollama_client(url: str, model: str, timeout_seconds: float) -> ollama.Client:
@@ -44,6 +50,6 @@ def _refusal(server: str, model: str, response: httpx.Response) -> ModelError:
         return ModelUnavailableError(f"{model!r} is not an embedding model. Choose one from `ollama list` that is.")
     if "more system memory" in said:
         return ModelUnavailableError(f"{server} has too little memory for {model!r}. Choose a smaller model.")
-    if "context length" in said:
+    if says_too_long(response):
         return PromptTooLongError(model)
     return common_refusal(server, response)

@@ -8,14 +8,20 @@ import msgspec
 
 from session_analytics_dagster.backends.chat import ChatModel, Message, Schema
 from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError, PromptTooLongError
-from session_analytics_dagster.backends.http import client_options, common_refusal, explained_transport, shown_address
+from session_analytics_dagster.backends.http import (
+    client_options,
+    common_refusal,
+    explained_transport,
+    says_too_long,
+    shown_address,
+)
 from session_analytics_dagster.config.settings import JudgeChoice
 from session_analytics_dagster.domain.errors import PrerequisiteError
 
 # Some servers and models refuse these, by name.
 _OPTIONAL_FIELDS = ("temperature", "response_format")
-# Ollama cuts a long prompt to exactly its window, and on this route says so only in the count of tokens.
-_WINDOW_SIZES = {1 << power for power in range(11, 18)}
+# Ollama cuts a long prompt to its window, or to a few tokens over half of it, and on this route does not say so.
+_CUT_SIZES = {(1 << power) + extra for power in range(11, 19) for extra in range(4)}
 
 
 class _Said(msgspec.Struct):
@@ -34,6 +40,10 @@ class _Usage(msgspec.Struct):
 class _Completion(msgspec.Struct):
     choices: list[_Choice]
     usage: _Usage | None = None
+
+    @property
+    def prompt_tokens(self) -> int | None:
+        return self.usage.prompt_tokens if self.usage else None
 
 
 class _Model(msgspec.Struct):
@@ -77,6 +87,19 @@ class OpenAiChat(ChatModel):
         """Sets no limit on the answer: a model's hidden reasoning would count against it."""
         if not self.model:
             raise ModelUnavailableError("The openai judge has no model. Set CCT_SA_JUDGE_MODEL, or write openai:MODEL.")
+        reply = self._post(messages, schema)
+        if reply.prompt_tokens in _CUT_SIZES:
+            # A whole prompt may have this size by chance. Only one that was cut keeps it when text is added.
+            last = Message(role=messages[-1]["role"], content=messages[-1]["content"] + "\n\nAnswer in JSON.")
+            if self._post([*messages[:-1], last], schema).prompt_tokens == reply.prompt_tokens:
+                raise PromptTooLongError(self.model)
+        if not reply.choices:
+            return ""
+        if reply.choices[0].finish_reason == "length":
+            raise self._cut_off()
+        return reply.choices[0].message.content or ""
+
+    def _post(self, messages: Sequence[Message], schema: Schema) -> _Completion:
         wanted = {
             "model": self.model,
             "messages": list(messages),
@@ -87,19 +110,12 @@ class OpenAiChat(ChatModel):
         try:
             with self._explained():
                 response = self._client.post(self._route("chat/completions"), json=request)
-                reply = msgspec.convert(response.json(), _Completion)
+                return msgspec.convert(response.json(), _Completion)
         except _FieldRefusedError as refusal:
             if refusal.field not in request:
                 raise
             self._refused_fields.add(refusal.field)
-            return self._complete(messages, schema, answer_tokens)
-        if reply.usage and reply.usage.prompt_tokens in _WINDOW_SIZES:
-            raise PromptTooLongError(self.model)
-        if not reply.choices:
-            return ""
-        if reply.choices[0].finish_reason == "length":
-            raise self._cut_off()
-        return reply.choices[0].message.content or ""
+            return self._post(messages, schema)
 
     def _route(self, name: str) -> httpx.URL:
         """Keeps the address's query, which is where Azure wants its API version."""
@@ -120,7 +136,7 @@ class OpenAiChat(ChatModel):
             return refusal
         if "does not support chat" in said or "not a chat model" in said:
             return ModelUnavailableError(f"{self.model!r} is not a chat model. Choose one that is.")
-        if any(f"context {word}" in said for word in ("length", "size", "window")):
+        if says_too_long(response):
             return PromptTooLongError(self.model)
         field = next((field for field in _OPTIONAL_FIELDS if field in said), None)
         return _FieldRefusedError(str(refusal), field) if field else refusal

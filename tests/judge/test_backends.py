@@ -48,6 +48,8 @@ def test_the_object_is_found_in_the_reply(server, backend, wrapping):
         (Reply(status=429), "backend_error", 4, "fewer workers"),
         (Reply(status=429, headers={"Retry-After": 3600}), "backend_error", 1, "60 minutes"),
         (Reply(status=404, body="model PRIVATE not found"), "backend_error", 1, "no model 'tiny'"),
+        (Reply(status=429, body='{"error": {"type": "insufficient_quota"}}'), "backend_error", 1, "out of credit"),
+        (Reply(status=400, body="PRIVATE exceeds the available context size"), "backend_error", 1, "does not fit"),
         (Reply(status=401), "backend_error", 1, "API key"),
         (Reply(status=307, headers={"Location": "/elsewhere"}), "backend_error", 1, "final address"),
     ],
@@ -58,6 +60,21 @@ def test_a_failure_is_explained(server, backend, reply, status, calls, advice):
         ask(backend)
     assert (raised.value.status, len(server.requests)) == (status, calls)
     assert "PRIVATE" not in str(raised.value)
+
+
+@pytest.mark.parametrize(("size", "cut_to"), [(300, None), (4096, None), (2050, None), (9000, 4096), (9000, 2050)])
+def test_only_a_prompt_that_the_server_cut_is_refused(server, size, cut_to):
+    def answer(request):
+        usage = {"prompt_tokens": cut_to or len(request["messages"][0]["content"])}
+        return Reply(body=json.dumps({"choices": [{"message": {"content": '{"fine": true}'}}], "usage": usage}))
+
+    server.answer = answer
+    if cut_to:
+        with pytest.raises(ModelError, match="does not fit"):
+            ask("openai", "x" * size)
+    else:
+        assert ask("openai", "x" * size) == {"fine": True}
+    assert len(server.requests) == (1 if size == 300 else 2)
 
 
 def test_retry_after_is_honoured(server):
