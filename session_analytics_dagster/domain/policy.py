@@ -1,14 +1,15 @@
 """The privacy policy: which projects are stored, and how much of their text."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec import Struct, field
 
-from session_analytics_dagster.domain.hashing import fingerprint
+from session_analytics_dagster.domain.hashing import directory_digest, fingerprint
 from session_analytics_dagster.domain.records import RedactionMode
 
 STRICTNESS: dict[RedactionMode, int] = {"none": 0, "code": 1, "metadata-only": 2}
+_HASHED = "sha256:"
 
 
 def strictest(*modes: RedactionMode) -> RedactionMode:
@@ -40,6 +41,15 @@ class Workplace(Struct, frozen=True, array_like=True):
     # Host and path of `origin`, without credentials.
     remote: str | None = None
 
+    @property
+    def is_hashed(self) -> bool:
+        return self.path.startswith(_HASHED)
+
+
+def hashed_workplace(digest: str) -> Workplace:
+    """Stands in for a working directory that the client wrote only as a hash."""
+    return Workplace(f"{_HASHED}{digest}")
+
 
 class Verdict(Struct, frozen=True):
     """What the policy allows for one session."""
@@ -62,13 +72,18 @@ class PrivacyPolicy(Struct, frozen=True):
     def archives_any(self) -> bool:
         return any(rule.trace_archive for rule in self.projects.values())
 
-    def verdict(self, workplaces: Iterable[Workplace]) -> Verdict:
+    @property
+    def named_folders(self) -> list[str]:
+        """Every text in the rules that may be a folder."""
+        return [name.rstrip("/\\") for name in (*self.projects, *(rule.match for rule in self.project_ids))]
+
+    def verdict(self, workplaces: Collection[Workplace]) -> Verdict:
         """A session gets the strictest treatment that any of its directories calls for."""
         modes: list[RedactionMode] = []
         archived: list[bool] = []
         opted_out: list[str] = []
         for workplace in workplaces:
-            rules = self._rules_of(workplace)
+            rules = self._rules_of_hashed(workplace, workplaces) if workplace.is_hashed else self._rules_of(workplace)
             modes += [rule.redaction_mode for rule in rules.values() if rule.redaction_mode] or [self.default_mode]
             archived.append(any(rule.trace_archive for rule in rules.values()))
             opted_out += [key for key, rule in rules.items() if rule.ingest == "off"]
@@ -77,6 +92,16 @@ class PrivacyPolicy(Struct, frozen=True):
             opted_out_by=min(opted_out, default=None),
             may_archive=bool(archived) and all(archived) and not opted_out,
         )
+
+    def _rules_of_hashed(self, hashed: Workplace, beside: Collection[Workplace]) -> dict[str, ProjectRule]:
+        for known in (*beside, *map(Workplace, self.named_folders)):
+            if hashed_workplace(directory_digest(known.path)) == hashed:
+                return self._rules_of(known)
+        # It may be inside any project. Its money still counts, as it may just as well be inside none.
+        return {
+            key: ProjectRule("metadata-only") if rule.ingest == "off" else self._restrictions_of(rule)
+            for key, rule in self.projects.items()
+        }
 
     def _rules_of(self, workplace: Workplace) -> dict[str, ProjectRule]:
         if not self.projects:

@@ -7,7 +7,8 @@ import errno
 import json
 import os
 import re
-from functools import cache
+from functools import cache, cached_property
+from glob import glob
 from pathlib import Path
 
 import msgspec
@@ -16,13 +17,14 @@ from msgspec import Struct
 from session_analytics_dagster.config.text_rules import load_digester, load_redactor
 from session_analytics_dagster.domain.choices import Choice, mode_to_write, prevailing_choice
 from session_analytics_dagster.domain.hashing import KeyedHasher, directory_digest
-from session_analytics_dagster.domain.policy import PrivacyPolicy, Workplace
+from session_analytics_dagster.domain.policy import PrivacyPolicy, Workplace, hashed_workplace
 from session_analytics_dagster.domain.records import RedactionMode, Transcript
 from session_analytics_dagster.domain.storable import fit_for_store
 from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.git_checkout import inspect_workplace
 from session_analytics_dagster.sources.reader import Skips, reader_for
 
+_LEVELS = ("*/", "*/*/", "*/*/*/")
 _ESCAPE = re.compile(rb"\\(u0000|.)")
 # Trying again helps only once the file has changed. Any other failure to read it may pass by itself.
 _LASTING_ERRORS = (errno.EACCES, errno.EPERM, errno.EFBIG)
@@ -86,14 +88,21 @@ class Parser:
                 parsed.source.signature = ""
         return parsed
 
+    @cached_property
+    def _ruled_folders(self) -> dict[str, str]:
+        """The folders that the policy names, and those a little below them, by their hash."""
+        roots = [Path(folder) for folder in self._rules.policy.named_folders if os.path.isabs(folder)]
+        below = [root / name for root in roots for level in _LEVELS for name in glob(level, root_dir=root)]
+        return {directory_digest(str(folder)): str(folder) for folder in (*roots, *below)}
+
     def _redacted(self, transcript: Transcript) -> RedactedTranscript:
         policy = self._rules.policy
-        if transcript.directory_digest:
-            ruled = (os.path.normpath(folder) for folder in policy.projects)
-            transcript.directories[:0] = [
-                each for each in ruled if directory_digest(each) == transcript.directory_digest
-            ]
+        digest = transcript.directory_digest
+        if recovered := digest and self._ruled_folders.get(digest):
+            transcript.directories.insert(0, recovered)
         workplaces = [self._inspect(directory) for directory in transcript.directories]
+        if digest and not recovered:
+            workplaces.append(hashed_workplace(digest))
         if policy.verdict(workplaces).opted_out_by:
             return RedactedTranscript(Transcript(transcript.copilot, transcript.native_id), workplaces, "metadata-only")
         mode = mode_to_write(policy, workplaces, self._rules.choice_for(transcript.session_key))

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from tests.support.clients import SHOP, GeminiChat
-from tests.support.product import rows, save_settings, sync, totals
+from tests.support.product import files_holding, rows, save_settings, sync, totals
 
 
 def test_cached_tokens_leave_the_input_while_thoughts_and_tool_tokens_are_added(home):
@@ -70,3 +70,34 @@ def test_a_directory_known_only_by_its_hash_is_recovered(home, is_opted_out):
     chat.save()
     sync()
     assert rows("SELECT directory FROM copilot_session") == ([] if is_opted_out else [(SHOP,)])
+
+
+def hashed_chat(home, folder):
+    chat = GeminiChat(home, cwd=None).prompt("Raise the salaries.").reply()
+    chat.records[0]["projectHash"] = hashlib.sha256(str(folder).encode()).hexdigest()
+    chat.save()
+
+
+def test_a_hashed_subfolder_of_an_opted_out_project_is_not_stored(home):
+    (folder := home / "payroll/src/tax").mkdir(parents=True)
+    save_settings(projects={"pay": {"ingest": "off"}}, project_ids=[{"match": str(home / "payroll"), "id": "pay"}])
+    hashed_chat(home, folder)
+    assert totals().sessions == 0
+
+
+@pytest.mark.parametrize(
+    ("projects", "modes"),
+    [
+        ({"/srv/blog": {"redaction_mode": "none"}}, ["code"]),
+        ({"/srv/payroll": {"ingest": "off"}}, ["metadata-only"]),
+        ({"/srv/payroll/gone": {"ingest": "off"}}, []),
+        ({"/srv/payroll/gone": {"redaction_mode": "code"}, "/srv/blog": {"ingest": "off"}}, ["code"]),
+    ],
+)
+def test_later_rules_reach_a_chat_whose_folder_stays_unknown(home, projects, modes):
+    hashed_chat(home, "/srv/payroll/gone")
+    sync()
+    save_settings(projects=projects)
+    sync()
+    assert [mode for (mode,) in rows("SELECT redaction_mode FROM copilot_session")] == modes
+    assert bool(files_holding("salaries")) == (modes == ["code"])
