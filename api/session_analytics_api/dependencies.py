@@ -20,6 +20,7 @@ AnyCase = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, 
 
 Text = Annotated[str | None, Query(max_length=MAX_TEXT)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most rows to return.")]
+OptionalLimit = Annotated[int | None, Query(ge=1, le=MAX_PAGE, description="The most rows to return. Default: all.")]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_NUMBER, description="How many rows to skip.")]
 SessionId = Annotated[int, Path(description="The session's `id`.")]
 

@@ -31,13 +31,14 @@ class Admission:
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host = ",".join(headers.getlist("host")).lower()
-        if not _LOCAL_HOST.fullmatch(host):
+        if not (address := _LOCAL_HOST.fullmatch(host)):
             return _error(400, "This server answers only at 127.0.0.1 and localhost. Use one of those addresses.")
         # A WebSocket has no method, and counts as changing things.
         if scope.get("method") in ("GET", "HEAD"):
             is_acting = scope["query_string"] and scope["path"].rstrip("/") in self._acting_paths
             return _error(403, "Send this request as a POST.") if is_acting else None
-        if any(origin.lower() not in (f"http://{host}", *self._origins) for origin in headers.getlist("origin")):
+        own = [f"http://{name}{address[2] or ''}" for name in (LOOPBACK, "localhost")]
+        if any(origin.lower() not in (*own, *self._origins) for origin in headers.getlist("origin")):
             return _error(403, "A page from another address may not use this server.")
         return None
 

@@ -94,7 +94,7 @@ class SessionCluster(_Provenance):
     cluster: Cluster | None
 
 
-def list_clusters(store: Store, limit: int | None = None) -> ClusterList:
+def list_clusters(store: Store, limit: int | None = None, offset: int = 0) -> ClusterList:
     if limit is not None and limit < 0:
         raise UsageError("limit must be 0 or more.")
     with store.read() as connection:
@@ -106,7 +106,7 @@ def list_clusters(store: Store, limit: int | None = None) -> ClusterList:
         )
         note = _note(connection, clusters[0].size if clusters else 0, compared)
     clustered = sum(cluster.size for cluster in clusters)
-    return ClusterList(clusters[:limit], len(clusters), clustered, seen - clustered, seen, compared, note)
+    return ClusterList(clusters[offset:][:limit], len(clusters), clustered, seen - clustered, seen, compared, note)
 
 
 def cluster_of_session(store: Store, session_id: int) -> SessionCluster:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, Integer, Select, Subquery, cast, desc, func, select
 
-from session_analytics_dagster.domain.errors import UsageError
+from session_analytics_dagster.domain.errors import NotFoundError
 from session_analytics_dagster.domain.labels import BOOL_LABELS
 from session_analytics_dagster.queries.filters import Filters, typed
 from session_analytics_dagster.store.database import Store
@@ -125,7 +125,7 @@ def _correlation(label: str, groups: list[Any]) -> LabelCorrelation:
 def label_traces(store: Store, filters: Filters, label: str, limit: int = 50) -> LabelTraces:
     """The newest turns where the label is true, with their archived text, or else their preview."""
     if label not in BOOL_LABELS:
-        raise UsageError(f"{label!r} is not a label. Use one of: {', '.join(BOOL_LABELS)}.")
+        raise NotFoundError(f"{label!r} is not a label. Use one of: {', '.join(BOOL_LABELS)}.")
     newest = (
         select(
             turn.c.id,

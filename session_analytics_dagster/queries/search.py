@@ -57,7 +57,13 @@ class SearchResults:
 
 
 def search(
-    store: Store, query: str, filters: Filters, *, limit: int = DEFAULT_LIMIT, noise: NoiseSettings | None = None
+    store: Store,
+    query: str,
+    filters: Filters,
+    *,
+    limit: int = DEFAULT_LIMIT,
+    offset: int = 0,
+    noise: NoiseSettings | None = None,
 ) -> SearchResults:
     """The turns that have every word, best first. A limit above `MAX_LIMIT` is lowered to it."""
     if len(query) > MAX_QUERY_CHARS:
@@ -72,7 +78,7 @@ def search(
         return SearchResults(text, [], has_more=False)
     limit = min(limit, MAX_LIMIT)
     with store.read() as connection:
-        turn_ids = _best_turns(connection, phrases, filters, noise, limit + 1)
+        turn_ids = _best_turns(connection, phrases, filters, noise, offset + limit + 1)[offset:]
         rows = _details(connection, turn_ids[:limit])
         snippets = snippets_of([row.text for row in rows], phrases, partial(stems_of, connection))
     return SearchResults(text, list(map(_hit, rows, snippets)), has_more=len(turn_ids) > limit)

@@ -18,7 +18,13 @@ def test_only_local_hosts_and_our_own_pages_are_admitted(api):
     for path in ("/api/health", "/"):
         assert api.get(path, headers={"Host": "rebound.test:8765"}).status_code == 400
     assert api.get("/api/health", headers={"Host": "localhost:8765"}).json() == {"status": "ok"}
-    for origin, status in (("http://elsewhere.test", 403), ("http://127.0.0.1:9", 403), ("null", 403), (ADDRESS, 200)):
+    for origin, status in (
+        ("http://elsewhere.test", 403),
+        ("http://127.0.0.1:9", 403),
+        ("null", 403),
+        (ADDRESS, 200),
+        ("http://localhost:8765", 200),
+    ):
         assert api.put("/api/config", json={"values": {}}, headers={"Origin": origin}).status_code == status
 
 

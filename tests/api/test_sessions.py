@@ -79,3 +79,15 @@ def test_reads_answer_while_a_writer_holds_the_store(ids, api):
         connection.exec_driver_sql("DELETE FROM copilot_session")
         assert api.json("/api/sessions")["total"] == 3
     assert api.json("/api/sessions")["total"] == 0
+
+
+def test_pages_of_search_results_and_usage_rows_join_up(ids, api):
+    for path, name, asked in (("/api/search", "results", {"q": "it"}), ("/api/usage", "rows", {"by": "session"})):
+        whole = api.json(path, limit=1000, **asked)[name]
+        pages = [api.json(path, limit=1, offset=offset, **asked)[name] for offset in range(len(whole) + 1)]
+        assert whole
+        assert pages == [*([each] for each in whole), []]
+
+
+def test_an_unknown_label_is_not_found(ids, api):
+    assert api.get("/api/labels/phase_violation/traces").status_code == 404

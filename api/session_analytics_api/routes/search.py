@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from session_analytics_api.dependencies import CurrentWorkspace, RequestFilters
+from session_analytics_api.dependencies import CurrentWorkspace, Offset, RequestFilters
 from session_analytics_api.routing import api_router
 from session_analytics_dagster.queries.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResults, search
 
@@ -16,7 +16,8 @@ def search_turns(
     workspace: CurrentWorkspace,
     filters: RequestFilters,
     q: Annotated[str, Query(description="The words to find; not blank.")] = "",
-    limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT,
+    limit: Annotated[int, Query(ge=1, description=f"Lowered to {MAX_LIMIT} if higher.")] = DEFAULT_LIMIT,
+    offset: Offset = 0,
 ) -> SearchResults:
     """What `session-analytics search --json` prints."""
-    return search(workspace.store, q, filters, limit=limit)
+    return search(workspace.store, q, filters, limit=limit, offset=offset)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from session_analytics_api.dependencies import MAX_PAGE, Context, CurrentWorkspace, SessionId
+from session_analytics_api.dependencies import Context, CurrentWorkspace, Offset, OptionalLimit, SessionId
 from session_analytics_api.routing import api_router
 from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.queries.clusters import ClusterList, SessionCluster, cluster_of_session, list_clusters
@@ -32,9 +32,9 @@ def session_cluster(workspace: CurrentWorkspace, id: SessionId) -> SessionCluste
 
 
 @router.get("/clusters")
-def clusters(workspace: CurrentWorkspace, limit: Annotated[int | None, Query(ge=1, le=MAX_PAGE)] = None) -> ClusterList:
+def clusters(workspace: CurrentWorkspace, limit: OptionalLimit = None, offset: Offset = 0) -> ClusterList:
     """What `session-analytics clusters --json` prints."""
-    return list_clusters(workspace.store, limit)
+    return list_clusters(workspace.store, limit, offset)
 
 
 @router.get("/embed/models")

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from session_analytics_api.dependencies import AnyCase, CurrentWorkspace, RequestFilters
+from session_analytics_api.dependencies import AnyCase, CurrentWorkspace, Offset, OptionalLimit, RequestFilters
 from session_analytics_api.routing import api_router
 from session_analytics_dagster.domain.dimensions import Dimension
 from session_analytics_dagster.queries.usage import UsageReport, usage_report
@@ -12,7 +12,12 @@ router = api_router("usage")
 
 @router.get("/usage")
 def usage(
-    workspace: CurrentWorkspace, filters: RequestFilters, by: Annotated[Dimension, AnyCase] = "day"
+    workspace: CurrentWorkspace,
+    filters: RequestFilters,
+    by: Annotated[Dimension, AnyCase] = "day",
+    limit: OptionalLimit = None,
+    offset: Offset = 0,
 ) -> UsageReport:
-    """What `session-analytics usage --json` prints."""
-    return usage_report(workspace.store, by, filters)
+    """What `session-analytics usage --json` prints. The totals cover every row, whatever the page."""
+    report = usage_report(workspace.store, by, filters)
+    return UsageReport(report.totals, report.rows[offset:][:limit])

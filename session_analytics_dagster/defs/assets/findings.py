@@ -7,7 +7,7 @@ from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.stages import findings as stage
 
 
-@dg.asset(deps=["process"], group_name="insight", kinds={"pandas"})
+@dg.asset(deps=["process", "judge"], group_name="insight", kinds={"pandas"})
 def findings(workspace: WorkspaceResource) -> Materialized:
     """What keeps going wrong across sessions, what it costs, and what would stop it. It uses labels if any exist."""
     return materialized(workspace, "findings", stage.run(workspace))
