@@ -58,6 +58,10 @@ class ToolRules(Struct, forbid_unknown_fields=True):
     shells: frozenset[str]
     extensions_by_language: dict[str, list[str]]
 
+    def language_of(self, path: str) -> str | None:
+        _, dot, extension = path.lower().rpartition(".")
+        return next((name for name, known in self.extensions_by_language.items() if dot and extension in known), None)
+
 
 class ToolDigester:
     def __init__(
@@ -72,7 +76,7 @@ class ToolDigester:
         self._keys = rules.arguments
         self._shells = rules.shells
         self._tools = {alias: (name, tool) for name, tool in rules.tools.items() for alias in (name, *tool.aliases)}
-        self._languages = {ext: name for name, extensions in rules.extensions_by_language.items() for ext in extensions}
+        self._language_of = rules.language_of
         self._commands = commands
         self._errors = errors
         self._mask = masker.mask
@@ -146,8 +150,7 @@ class ToolDigester:
         return storable(self._mask(name[:_MAX_PATH_CHARS].strip().partition("\n")[0])[:_MAX_NAME_CHARS])
 
     def _locate_file(self, path: str) -> tuple[str, str | None]:
-        _, dot, extension = path.rpartition(".")
-        return storable(self._mask(path)), self._languages.get(extension.lower()) if dot else None
+        return storable(self._mask(path)), self._language_of(path)
 
     def _add_file(self, call: ToolCall, path: str, access: Literal["read", "write"]) -> None:
         # Anything longer, or of several lines, is content that a model put in the wrong argument.

@@ -10,7 +10,7 @@ from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.noise import is_shown
 from session_analytics_dagster.queries.sessions import SessionRow, session_row
-from session_analytics_dagster.queries.similar import NeighborKpi, latest_kpis
+from session_analytics_dagster.queries.similar import NeighborKpi, first_kpis
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session, turn
 
@@ -58,6 +58,6 @@ def compare_approaches(store: Store, noise: NoiseSettings, task: str, limit: int
             if score := sum(keyword in text for keyword in keywords):
                 scored.append((score, row))
         best = sorted(scored, key=lambda each: (-each[0], -(each[1].started_ms or 0), each[1].id))[:limit]
-        kpis = latest_kpis(connection, [row.id for _, row in best])
+        kpis = first_kpis(connection, [row.id for _, row in best])
     rows = [Approach(**vars(session_row(row)), match_score=score, kpi=kpis.get(row.id)) for score, row in best]
     return Approaches(keywords, rows)

@@ -35,15 +35,15 @@ def export_query(name: TableName, filters: Filters) -> Query:
 
 def _sessions(filters: Filters) -> Query:
     other = session_kpi.alias("other")
-    latest_rubric = (
+    first_rubric = (
         select(other.c.rubric_name)
         .where(other.c.session_id == session.c.id)
-        .order_by(other.c.computed_ms.desc(), other.c.rubric_name)
+        .order_by(other.c.rubric_name)
         .limit(1)
         .correlate(session)
         .scalar_subquery()
     )
-    is_latest = (session_kpi.c.session_id == session.c.id) & (session_kpi.c.rubric_name == latest_rubric)
+    is_first = (session_kpi.c.session_id == session.c.id) & (session_kpi.c.rubric_name == first_rubric)
     return (
         select(
             *session.c["id", "copilot"],
@@ -58,7 +58,7 @@ def _sessions(filters: Filters) -> Query:
             session_kpi.c.computed_ms.label("kpi_computed_at"),
             session.c.benchmark_run_dir,
         )
-        .select_from(session.outerjoin(session_kpi, is_latest))
+        .select_from(session.outerjoin(session_kpi, is_first))
         .where(_is_chosen(session.c.id, filters))
         .order_by(session.c.id)
     )
@@ -86,6 +86,7 @@ def _tool_calls(filters: Filters) -> Query:
         *tool_call.c["input_length", "output_length", "is_error", "error_class", "exit_code"],
         turn.c.at_ms.label("called_at"),
         tool_call.c.finished_ms.label("finished_at"),
+        *tool_call.c["other_file_paths", "tool_name_raw"],
     )
     return _of_turns(query, tool_call, filters).where(turn.c.is_counted)
 

@@ -12,7 +12,14 @@ from session_analytics_dagster.queries.sessions import TaggedSession, get_sessio
 from session_analytics_dagster.queries.tags import tags_of
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import TURN_FIGURES, whole_sum
-from session_analytics_dagster.store.tables.sessions import is_failed_call, subagent, tool_call, tool_rollup, turn
+from session_analytics_dagster.store.tables.sessions import (
+    is_failed_call,
+    is_model_call,
+    subagent,
+    tool_call,
+    tool_rollup,
+    turn,
+)
 
 _LISTED_ERRORS = 50
 _SLOWEST = 5
@@ -129,7 +136,7 @@ def _errors(connection: Connection, session_id: int) -> list[ErrorView]:
     query = (
         select(tool_call.c.sequence_num, tool_call.c.error_class, tool_call.c.tool_name, error_message)
         .join_from(tool_call, turn)
-        .where(tool_call.c.session_id == session_id, is_failed_call, turn.c.is_counted)
+        .where(tool_call.c.session_id == session_id, is_failed_call, is_model_call, turn.c.is_counted)
         .order_by(*IN_TIME_ORDER, tool_call.c.position)
     )
     return [ErrorView(*row) for row in connection.execute(query.limit(_LISTED_ERRORS))]

@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, Connection, select
 from session_analytics_dagster.domain.errors import PrerequisiteError, UsageError
 from session_analytics_dagster.domain.vectors import Space, unpack
 from session_analytics_dagster.queries.sessions import SessionRow, get_session, session_row
+from session_analytics_dagster.queries.tags import Tags, tags_of
 from session_analytics_dagster.store.database import Store
-from session_analytics_dagster.store.graph.inventory import accessed_file
+from session_analytics_dagster.store.graph.inventory import accessed_files
 from session_analytics_dagster.store.tables.labels import session_kpi
 from session_analytics_dagster.store.tables.sessions import session, tool_call, turn
 from session_analytics_dagster.store.tables.similarity import compared_session, session_embedding, session_similarity
@@ -58,6 +59,7 @@ class Neighbor:
     unpriced_count: int
     score: float
     kpi: NeighborKpi | None
+    tags: Tags
     shared: Shared
     basis: Literal["embedding"] = "embedding"
 
@@ -89,7 +91,8 @@ def similar_sessions(store: Store, session_id: int, limit: int = 10) -> SimilarS
         scored = [(row.score, session_row(row)) for row in connection.execute(query)]
         shown = sorted(scored, key=lambda pair: (-pair[0], session_key(pair[1])))[:limit]
         ids = [row.id for _, row in shown]
-        kpis = latest_kpis(connection, ids)
+        kpis = first_kpis(connection, ids)
+        tags = tags_of(connection, ids)
         shared = _shared(connection, own, [row for _, row in shown])
     copied = [name for name in Neighbor.__dataclass_fields__ if name in SessionRow.__dataclass_fields__]
     neighbors = [
@@ -97,6 +100,7 @@ def similar_sessions(store: Store, session_id: int, limit: int = 10) -> SimilarS
             session_key=session_key(row),
             score=score,
             kpi=kpis.get(row.id),
+            tags=tags[row.id],
             shared=shared[row.id],
             **{name: getattr(row, name) for name in copied},
         )
@@ -118,18 +122,18 @@ def _require_comparison(connection: Connection, session_id: int) -> None:
         raise PrerequisiteError(error, "graph", "Run `session-analytics similar`.", "unbuilt")
 
 
-def latest_kpis(connection: Connection, session_ids: Collection[int]) -> dict[int, NeighborKpi]:
-    """Of several rubrics, the one computed last."""
+def first_kpis(connection: Connection, session_ids: Collection[int]) -> dict[int, NeighborKpi]:
+    """Of several rubrics, the first by name."""
     query = select(*session_kpi.c["session_id", *NeighborKpi.__dataclass_fields__]).where(
         session_kpi.c.session_id.in_(session_ids)
     )
-    rows = connection.execute(query.order_by(*session_kpi.c["computed_ms", "rubric_name"]))
+    rows = connection.execute(query.order_by(session_kpi.c.rubric_name.desc()))
     return {session_id: NeighborKpi(*values) for session_id, *values in rows}
 
 
 def _shared(connection: Connection, own: SessionRow, others: list[SessionRow]) -> dict[int, Shared]:
     ids = [own.id, *(other.id for other in others)]
-    used = [_used(connection, ids, column) for column in (*tool_call.c["tool_name", "error_class"], accessed_file)]
+    used = [_used(connection, ids, column) for column in (*tool_call.c["tool_name", "error_class"], accessed_files)]
     shared = {}
     for other in others:
         tools, errors, files = (sorted(values[own.id] & values[other.id]) for values in used)
@@ -146,5 +150,5 @@ def _used(connection: Connection, session_ids: list[int], column: ColumnElement[
     for session_id, value in connection.execute(
         query.where(tool_call.c.session_id.in_(session_ids), turn.c.is_counted, column.is_not(None))
     ):
-        values[session_id].add(value)
+        values[session_id].update(value.split("\n"))
     return values

@@ -14,6 +14,7 @@ from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import whole_sum
 from session_analytics_dagster.store.tables.sessions import (
     is_failed_call,
+    is_model_call,
     session,
     tool_call,
     tool_rollup,
@@ -135,7 +136,7 @@ def _failures(filters: Filters, noise: NoiseSettings | None, *columns: Any) -> S
     return (
         select(*columns)
         .join_from(tool_call, turn)
-        .where(is_failed_call, turn.c.is_counted, filters.in_period(turn.c.at_ms))
+        .where(is_failed_call, is_model_call, turn.c.is_counted, filters.in_period(turn.c.at_ms))
         # The sum keeps SQLite from walking every call of each session instead of the index of failed ones.
         .where((tool_call.c.session_id + 0).in_(shown_ids(filters, noise)))
     )

@@ -23,6 +23,7 @@ from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, update_rows
 from session_analytics_dagster.store.tables.sessions import (
     SLOT_MS,
+    is_model_call,
     is_request,
     session,
     subagent,
@@ -97,7 +98,7 @@ def _refresh_tools(connection: Connection, session_ids: list[int]) -> None:
         select(turn.c.session_id, _slot_ms, tool_call.c.tool_name, func.count(), errors)
         .add_columns(errors.filter(tool_call.c.error_class.in_(ERRORS_BY_PERSON)))
         .join_from(tool_call, turn)
-        .where(tool_call.c.session_id.in_(session_ids), turn.c.is_counted)
+        .where(tool_call.c.session_id.in_(session_ids), turn.c.is_counted, is_model_call)
         .group_by(*map(literal_column, "123"))
     )
     connection.execute(delete(tool_rollup).where(tool_rollup.c.session_id.in_(session_ids)))

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, Connection, literal, select
 
-from session_analytics_dagster.domain.records import ToolCall, Turn, Usage
+from session_analytics_dagster.domain.records import CLIENT_ACTION, ToolCall, Turn, Usage
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, upsert_rows
 from session_analytics_dagster.store.search_index import index_turns, reindexing
 from session_analytics_dagster.store.tables.sessions import tool_call, turn
@@ -105,7 +105,7 @@ def _write(connection: Connection, write: Callable[..., None], turns: list[Store
 
 
 def _turn_row(stored: StoredTurn) -> Row:
-    calls = stored.turn.calls
+    calls = [call for call in stored.turn.calls if call.tool_name_raw != CLIENT_ACTION]
     errors = [call.error_class for call in calls if call.is_error]
     return (
         turn_id(stored.session_id, stored.sequence_num),

@@ -99,7 +99,7 @@ def test_both_formats_hold_the_same_rows_and_the_reports_figures(store_dsn, hist
     assert AWKWARD in [row["content"] for row in typed["trace_documents"]]
     assert f"'{AWKWARD}" in [row["content_preview"] for row in text["turns"]]
     (shop,) = [row for row in typed["sessions"] if row["id"] == session_id]
-    assert (shop["kpi_rubric_name"], shop["kpi_rework_rate"], shop["duration_seconds"]) == ("second", 0.25, 60)
+    assert (shop["kpi_rubric_name"], shop["kpi_rework_rate"], shop["duration_seconds"]) == ("first", 0.25, 60)
     assert shop["started_at"] == datetime(2026, 10, 1, 9, 0, 20, tzinfo=UTC)
     label = text["labels"][0]
     assert (label["user_gives_command"], label["rework_detected"]) == ("1", "")

@@ -36,6 +36,7 @@ def test_neighbors_come_best_first_with_what_they_share(history, store_dsn, ask)
     found = ask(similar_sessions, session="b").neighbors
     assert [(each.title, each.score) for each in found] == [("coupon", 0.707107), ("login", 0.707107)]
     assert [(each.shared.files, each.shared.same_project) for each in found] == [([], False), (["/shared.py"], True)]
+    assert [each.tags.favorite for each in found] == [False, False]
     assert ask(similar_sessions, session="f").neighbors == []
     assert sync(*CHAIN) == {}
 
@@ -44,6 +45,7 @@ def test_clusters_follow_chains_and_count_each_direction(history, store_dsn, ask
     save_settings(similarity={"threshold": 0.7, "top_k": 1})
     sync(*CHAIN)
     found = ask(list_clusters)
+    assert ask(list_clusters, 1, 1).clusters == found.clusters[1:]
     assert [(names([each.identity]), names(each.members), each.directed_edge_count) for each in found.clusters] == [
         ("a", "abc", 3),
         ("d", "de", 2),

@@ -3,7 +3,9 @@
 import pytest
 
 from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.domain.error_classes import REFUSED
 from session_analytics_dagster.sources import aider
+from session_analytics_dagster.sources.aider.blocks import UNMATCHED_EDIT
 from session_analytics_dagster.sources.aider.prompt_times import local_instant
 from session_analytics_dagster.stages.ingest import searching
 from session_analytics_dagster.stages.workspace import open_workspace
@@ -101,3 +103,27 @@ def test_a_slow_search_rests_while_known_and_nearby_histories_are_still_read(hom
     assert (totals().prompts, files_holding("hush-hush")) == (4, [])
     data_paths().default_store.unlink()
     assert totals().prompts == 4
+
+
+def test_edits_commits_and_commands_give_files_and_activities_but_are_not_counted_as_calls(home, store_dsn):
+    history = AiderHistory(home / "shop").chat().prompt("/run ls").prompt().reply()
+    history.says("The LLM did not conform to the edit format.")
+    history.says(f"# 1 SEARCH/REPLACE block failed to match!\n\n{UNMATCHED_EDIT}cart.py\nprivate = 1").reply()
+    history.says("Applied edit to cart.py").says("Commit 309a652 private message")
+    history.says("make lint").says("Run shell command? (Y)es/(N)o [Yes]: y").says("Running make lint")
+    history.says("git push").says("Run shell command? (Y)es/(N)o [Yes]: n")
+    history.prompt("/run pytest private.py").says("Running private").says("Applied edit to private.py").save()
+    sync("process")
+    query = "SELECT activity, coalesce(file_path, command_head), error_class FROM tool_call"
+    assert rows(f"{query} ORDER BY sequence_num, position") == [
+        ("edit", "cart.py", "edit_not_found"),
+        ("edit", "cart.py", None),
+        ("commit", "git commit", None),
+        ("lint", "make lint", None),
+        ("publish", "git push", REFUSED),
+        ("test", "pytest", None),
+    ]
+    by_activity = report("activity")
+    assert {(each.tool_calls, each.tool_errors) for each in (by_activity.totals, *by_activity.rows)} == {(0, 0)}
+    assert "edit" in {row.key for row in by_activity.rows}
+    assert (rows("SELECT * FROM tool_rollup"), files_holding("private")) == ([], [])

@@ -153,10 +153,12 @@ def test_the_first_rollouts_have_no_envelope(home):
 
 
 def test_a_patch_records_every_file_unless_paths_are_forbidden(home):
-    patch = "*** Begin Patch\n*** Add File: a.py\n+x\n*** Update File: b.py\n-y\n*** Delete File: c.py\n*** End Patch"
+    patch = "*** Begin Patch\n*** Add File: a.py\n+x\n*** Update File: b.py\n*** Delete File: AGENTS.md\n*** End Patch"
     CodexRollout(home).prompt().call("apply_patch", {"input": patch}, "Success.").save()
-    sync()
-    assert rows("SELECT file_path, other_file_paths FROM tool_call") == [("a.py", "b.py\nc.py")]
+    graph = sync("process", "graph")["graph"]
+    assert rows("SELECT file_path, other_file_paths FROM tool_call") == [("a.py", "b.py\nAGENTS.md")]
+    assert (graph.node_counts["FileNode"], graph.relationship_counts["ACCESSED_FILE"]) == (3, 3)
+    assert rows("SELECT file FROM instruction_edit") == [("AGENTS.md",)]
     save_settings(redaction_mode="metadata-only")
     sync()
     assert rows("SELECT file_path, other_file_paths FROM tool_call") == [(None, None)]

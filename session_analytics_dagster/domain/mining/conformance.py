@@ -48,7 +48,7 @@ def _events(cases: list[Case], watched: set[str], rules: ProcessRules) -> Iterat
 
     def changes_code(call: Call) -> bool:
         if call.file_path:
-            return not is_not_code(call.file_path)
+            return not all(map(is_not_code, call.file_paths))
         # In a compound command, the step that edits is most often a scratch file or folder.
         return call.activity == "edit" and call.command_head not in rules.not_code.heads
 

@@ -44,5 +44,5 @@ def mark_phases(case: Case, rules: PhaseRules, recorded: str | None) -> None:
 
 
 def _writes_plan(move: Move, rules: PhaseRules) -> bool:
-    paths = [call.file_path or "" for call in move.calls if call.activity == "edit"]
+    paths = [path for call in move.calls if call.activity == "edit" for path in call.file_paths or [""]]
     return all(path[-3:].lower() == ".md" and re.search(rules.plan_files, path) for path in paths)

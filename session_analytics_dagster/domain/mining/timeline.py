@@ -15,10 +15,12 @@ class Call(Struct, gc=False):
     """The fields are columns of the stored call."""
 
     tool_name: str
+    tool_name_raw: str
     activity: str
     activities: str | None
     command_head: str | None
     file_path: str | None
+    other_file_paths: str | None
     mcp_server: str | None
     skill: str | None
     output_length: int | None
@@ -38,6 +40,11 @@ class Call(Struct, gc=False):
         if self.tool_name == "bash":
             return f"${self.command_head}" if self.command_head else f"bash:{self.activity}"
         return self.tool_name
+
+    @property
+    def file_paths(self) -> list[str]:
+        others = self.other_file_paths.split("\n") if self.other_file_paths else []
+        return [self.file_path, *others] if self.file_path else others
 
     def steps(self) -> list[str]:
         """The activities that ran. A compound command ends at the step that failed."""

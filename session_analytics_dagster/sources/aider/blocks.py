@@ -9,6 +9,7 @@ from io import StringIO
 from typing import Literal, NamedTuple
 
 CHAT_START = "# aider chat started at "
+UNMATCHED_EDIT = "## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in "
 _PROMPT = "#### "
 _END = "  "
 # Aider fences code with these when a file holds backticks. Redaction knows only Markdown's fences.
@@ -63,6 +64,8 @@ def _lines(history: Iterable[str]) -> Iterator[tuple[Speaker, str]]:
             is_in_message = False
             yield "person", line[len(_PROMPT) :].rstrip()
         elif is_in_message:
+            if line.startswith(UNMATCHED_EDIT):
+                yield "client", line
             is_in_message = bool(line) if is_trimmed else not line.endswith(_END)
         else:
             yield "model", _LONG_FENCE if line in _OTHER_FENCES else line

@@ -10,6 +10,7 @@ from session_analytics_dagster.domain.hashing import fingerprint, identity_key
 from session_analytics_dagster.domain.records import Role, Transcript, Turn, TurnKind
 from session_analytics_dagster.domain.storable import storable
 from session_analytics_dagster.domain.tool_digest import ToolDigester
+from session_analytics_dagster.sources.aider.actions import Actions
 from session_analytics_dagster.sources.aider.blocks import Block, split_blocks
 from session_analytics_dagster.sources.aider.prompt_times import PromptTimes, local_instant
 from session_analytics_dagster.sources.aider.tokens import read_usage
@@ -56,6 +57,7 @@ class _Chat:
         self._at_ms, self._until_ms = local_instant(stamp), until_ms
         self._times = times
         self._digester = digester
+        self._actions = Actions(digester)
         # The start-up messages tell apart chats that began in one second, and are the same in a copied project.
         self._opening = [stamp]
         self._identity: int | None = None
@@ -71,8 +73,10 @@ class _Chat:
     def add(self, block: Block) -> None:
         if block.speaker == "person":
             self._add_prompt(block.text)
+            self._actions.add_prompt(block.text)
         elif block.speaker == "client":
             self._add_message(block.text)
+            self._actions.add_message(block.text)
         elif self._command:
             self._command_output = block.text
         elif self._identity is not None:
@@ -135,4 +139,6 @@ class _Chat:
     def _turn(self, role: Role, kind: TurnKind) -> Turn:
         key = identity_key("aider", self._identity or self._opening[0], kind, len(self.turns))
         self.turns.append(Turn(key, role, kind, self._at_ms))
+        if role == "assistant":
+            self._actions.follow(self.turns[-1])
         return self.turns[-1]

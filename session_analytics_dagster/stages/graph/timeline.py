@@ -6,16 +6,17 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from session_analytics_dagster.config.text_rules import load_tool_rules
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.stages.graph.rows import GraphRows
-from session_analytics_dagster.store.graph.inventory import accessed_file
+from session_analytics_dagster.store.graph.inventory import accessed_files
 from session_analytics_dagster.store.tables.sessions import tool_call, turn
 
 TURN_COLUMNS = turn.c["sequence_num", "role", "slash_command"]
 CALL_COLUMNS = (
     *tool_call.c["position", "tool_name", "tool_name_raw", "is_error", "error_class"],
-    accessed_file,
-    *tool_call.c["language", "access_type", "command_head", "input_hash"],
+    accessed_files,
+    *tool_call.c["access_type", "command_head", "input_hash"],
 )
 # Leaves room to read a file and mend something between a failure and the next try.
 _RETRY_WITHIN_TURNS = 5
@@ -52,15 +53,16 @@ class Timeline:
         rows = self._rows
         # Calls of one turn were made together, so none is a retry of another.
         failures = {}
-        for position, tool, raw_name, is_error, error_class, path, language, access, head, input_hash in calls:
+        for position, tool, raw_name, is_error, error_class, paths, access, head, input_hash in calls:
             key = f"{turn_key}:{position}"
             rows["ToolInvocation"].append((key, tool, raw_name, is_error))
             rows["INVOKED"].append((turn_key, key))
-            if path:
-                path = _absolute(self._directory, path)
-                self._languages.setdefault(path, language or "")
+            files = _absolute_paths(self._directory, paths) if paths else ()
+            for path in files:
+                if path not in self._languages:
+                    self._languages[path] = load_tool_rules().language_of(path) or ""
                 rows["ACCESSED_FILE"].append((key, path, access or ""))
-            aim = raw_name, path or head or input_hash
+            aim = raw_name, files[0] if files else head or input_hash
             if (failure := self._failures.pop(aim, None)) and place - failure[1] <= _RETRY_WITHIN_TURNS:
                 rows["RETRIED"].append((failure[0], key))
             if is_error:
@@ -71,6 +73,10 @@ class Timeline:
 
 
 @lru_cache(maxsize=4096)
+def _absolute_paths(directory: str | None, lines: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_absolute(directory, path) for path in lines.split("\n")))
+
+
 def _absolute(directory: str | None, path: str) -> str:
     """Some clients name files from the working directory, which would make one node of every project's README."""
     if not directory or path.startswith(("/", "\\", "~")) or ntpath.splitdrive(path)[0]:

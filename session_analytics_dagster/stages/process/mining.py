@@ -120,11 +120,12 @@ class Miner:
                 (session_id, move.sequence_num, move.at_ms, *rest) for move, *rest in self._remarks.remarks(case)
             ]
         edits = {
-            call.file_path: move
+            path: move
             for case in timeline.cases
             for move in case.responses
             for call in move.calls
-            if call.activity == "edit" and call.file_path and move.at_ms and not call.error_class
+            if call.activity == "edit" and move.at_ms and not call.error_class
+            for path in call.file_paths
         }
         rows[instruction_edit] += [
             (session_id, move.sequence_num, move.at_ms, _relative(path, folders))

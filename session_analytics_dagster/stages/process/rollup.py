@@ -7,6 +7,7 @@ import numpy as np
 
 from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS
 from session_analytics_dagster.domain.mining.timeline import Move
+from session_analytics_dagster.domain.records import CLIENT_ACTION
 from session_analytics_dagster.store.bulk import Row
 from session_analytics_dagster.store.tables.sessions import SLOT_MS
 
@@ -40,7 +41,8 @@ def _summed(keys: list[Row], figures: np.ndarray) -> tuple[list[Row], np.ndarray
 def _figures(move: Move, by_person: Collection[str]) -> Row:
     """In the order of the table's columns, and then whether it has a price."""
     errors = refusals = 0
-    for call in move.calls:
+    calls = [call for call in move.calls if call.tool_name_raw != CLIENT_ACTION]
+    for call in calls:
         if call.error_class:
             errors += 1
             refusals += call.error_class in by_person
@@ -55,7 +57,7 @@ def _figures(move: Move, by_person: Collection[str]) -> Row:
         move.output_tokens or 0,
         move.cache_read_tokens or 0,
         move.cache_write_tokens or 0,
-        len(move.calls),
+        len(calls),
         errors,
         refusals,
         move.cost_usd or 0.0,

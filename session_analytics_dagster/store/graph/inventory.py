@@ -7,9 +7,10 @@ from session_analytics_dagster.store.tables.similarity import session_similarity
 
 # As in every report, a fork that only copied another session is not one of its own.
 is_in_graph = session.c.turn_count > 0
-# A search usually names a folder. Only a known language shows that it named a file.
-accessed_file = case(
-    ((tool_call.c.tool_name != "file_search") | tool_call.c.language.is_not(None), tool_call.c.file_path)
+# One path on each line. A search usually names a folder. Only a known language shows that it named a file.
+accessed_files = case(
+    (tool_call.c.other_file_paths.is_not(None), tool_call.c.file_path + "\n" + tool_call.c.other_file_paths),
+    ((tool_call.c.tool_name != "file_search") | tool_call.c.language.is_not(None), tool_call.c.file_path),
 )
 
 

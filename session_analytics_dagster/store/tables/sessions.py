@@ -16,6 +16,7 @@ from sqlalchemy import (
     true,
 )
 
+from session_analytics_dagster.domain.records import CLIENT_ACTION
 from session_analytics_dagster.store.tables import metadata, session_reference
 
 
@@ -178,6 +179,7 @@ tool_call = Table(
 )
 
 # SQLite uses a partial index only for a query that has this very condition.
+is_model_call = tool_call.c.tool_name_raw != CLIENT_ACTION
 is_failed_call = tool_call.c.is_error.is_(true())
 Index(
     "ix_tool_call_failed",
