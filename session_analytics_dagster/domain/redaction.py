@@ -1,6 +1,7 @@
 """Applies a redaction mode to prose, turns and tool calls."""
 
 import re
+from functools import lru_cache
 
 import msgspec
 
@@ -20,6 +21,8 @@ class Redactor:
     def __init__(self, masker: SecretMasker, hasher: KeyedHasher) -> None:
         self._mask = masker.mask
         self._hash = hasher
+        # Turn after turn is on the same branch.
+        self._name = lru_cache(16)(self._masked_name)
 
     def text(self, text: str, mode: RedactionMode) -> str:
         if mode == "none" or not text:
@@ -101,7 +104,7 @@ class Redactor:
                 if mode == "metadata-only":
                     _keep_only_metadata(call)
 
-    def _name(self, name: str | None, mode: RedactionMode) -> str | None:
+    def _masked_name(self, name: str | None, mode: RedactionMode) -> str | None:
         return name and storable(name if mode == "none" else self._mask(name))
 
     def _code_marker(self, block: str) -> str:

@@ -1,12 +1,13 @@
 """Which session a thread belongs to, and which of its lines it inherited."""
 
+import os
 from contextlib import suppress
-from itertools import chain
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from session_analytics_dagster.domain.clock import parse_instant
-from session_analytics_dagster.sources.codex import FOLDERS
+from session_analytics_dagster.sources.codex import FOLDERS, thread_named_by
 from session_analytics_dagster.sources.codex.records import Line, Payload, read_lines
 from session_analytics_dagster.sources.reader import Skips
 
@@ -83,14 +84,23 @@ def _spawn(header: Payload) -> dict[str, Any]:
 
 
 def _header_of(thread_id: str, neighbour: Path) -> Payload | None:
-    if not thread_id.replace("-", "").isalnum():
-        return None
-    pattern = f"*{thread_id}.jsonl*"
     homes = [folder.parent for folder in neighbour.parents if folder.name in FOLDERS][:1]
-    elsewhere = (path for home in homes for name in FOLDERS for path in (home / name).rglob(pattern))
-    # A parent that cannot be read must not cost its child.
-    with suppress(OSError):
-        for path in filter(Path.is_file, chain(neighbour.parent.glob(pattern), elsewhere)):
-            for line in read_lines(path, Skips()):
-                return line.payload if line.type == "session_meta" else None
+    folders = [*(str(home / name) for home in homes for name in FOLDERS), str(neighbour.parent)]
+    while folders:
+        folder = folders.pop()
+        # A parent that cannot be read must not cost its child.
+        with suppress(OSError):
+            rollouts, subfolders = _contents(folder, os.stat(folder).st_mtime_ns)
+            folders += subfolders
+            if thread_id in rollouts:
+                line = next(read_lines(Path(rollouts[thread_id]), Skips()), None)
+                return line.payload if line and line.type == "session_meta" else None
     return None
+
+
+@lru_cache(4096)
+def _contents(folder: str, _changed_ns: int) -> tuple[dict[str, str], list[str]]:
+    """Rollouts by thread, and subfolders. Listing them for each subagent would take quadratic time."""
+    entries = list(os.scandir(folder))
+    rollouts = {thread_named_by(entry.name): entry.path for entry in entries if entry.is_file()}
+    return rollouts, [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
