@@ -1,7 +1,9 @@
-"""Finds fenced code in prose. Where fences are ambiguous, the rest of the text counts as code."""
+"""Finds code in prose. Where fences are ambiguous, the rest of the text counts as code."""
 
 import re
 from collections.abc import Callable
+
+from session_analytics_dagster.domain.pasted_code import next_pasted_code, pasted_code_end
 
 # What can stand before a fence that begins its line: indentation, quote marks and list bullets.
 _MARGIN = re.compile(r"(?:[ \t>\ufeff\xa0]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
@@ -17,14 +19,21 @@ def replace_code_blocks(text: str, marker_for: Callable[[str], str], limit: int 
     """With a limit, gives at most that many characters and reads no further than they need."""
     pieces: list[str] = []
     position = size = 0
+    opener = _next_opener(text, 0, len(text) if limit is None else limit)
     while limit is None or size < limit:
         stop = len(text) if limit is None else min(len(text), position + limit - size)
-        opener = _next_opener(text, position, stop)
-        if opener is None:
+        if position and (opener.start() < position if opener else limit is not None):
+            opener = _next_opener(text, position, stop)
+        fence_start = opener.start() if opener and opener.start() < stop else stop
+        start = next_pasted_code(text, position, fence_start)
+        if start is not None and start < fence_start:
+            end = _pasted_end(text, start)
+        elif opener and fence_start < stop:
+            start, end = fence_start, _block_end(text, opener)
+        else:
             pieces.append(text[position:stop])
             break
-        end = _block_end(text, opener)
-        pieces.append(text[position : opener.start()] + marker_for(text[opener.start() : end]))
+        pieces.append(text[position:start] + marker_for(text[start:end]))
         size += len(pieces[-1])
         position = end
     return "".join(pieces)[:limit]
@@ -38,6 +47,14 @@ def _next_opener(text: str, start: int, stop: int) -> re.Match[str] | None:
         if run[0][0] == "`" or _indent(text, run.start()) is not None or _LANGUAGE.match(text, run.end()):
             return _OPENER.match(text, run.start())
     return None
+
+
+def _pasted_end(text: str, start: int) -> int:
+    """A fence that opens inside pasted code can close beyond it."""
+    end = pasted_code_end(text, start)
+    while start < end and (opener := _next_opener(text, start, end - 2)):
+        start = _block_end(text, opener)
+    return max(start, end)
 
 
 def _indent(text: str, position: int) -> int | None:

@@ -17,6 +17,8 @@ _LONG_RUN = re.compile(b"x" * 16 + b"x*")
 _SHORTEST_UNLABELLED = 32
 _LONGEST_LABEL = 32
 _UNLABELLED = re.compile(r"(?<![\w+/-])[\w+/-]{32,}+={0,2}", re.ASCII)
+# Forty digits are a commit id. One that is part of a path, or is called a digest, is no key either.
+_HEXADECIMAL = re.compile(r"(?<![^\W_])(?<!/)(?<!sha256:)(?:0x)?(?!\w{40}\b)[0-9a-fA-F]{32,}+(?![\w/]|\.\w)", re.ASCII)
 _CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])|[A-Z](?=[0-9])")
 # Random base62 changes class at about 0.44 of its characters, camel case and paths at under 0.2.
 _RANDOM_CHANGE_RATE = 0.27
@@ -70,6 +72,7 @@ class SecretMasker:
             spans += [match.span() for match in self._tokens.finditer(text, start, end)]
             if end - start >= _SHORTEST_UNLABELLED:
                 spans += [match.span() for match in _UNLABELLED.finditer(text, start, end) if _looks_random(match[0])]
+                spans += [match.span() for match in _HEXADECIMAL.finditer(text, start, end)]
         lowered = plain.lower().decode()
         for name in {name for hint, names in self._rules_by_hint.items() if hint in lowered for name in names}:
             pattern, match_case = self._contexts[name]

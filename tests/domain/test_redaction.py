@@ -55,6 +55,22 @@ SECRETS = [
     "login --password zq7",
     "<password>zq7</password>",
     "my password is zq7zq7zq7",
+    "the password for the staging db is Zq7!zq7",
+    "password is `zq7`",
+    "password: “a zq7”",
+    "密码\uff1azq7",
+    "password:\n  zq7zq7",
+    "DB_PW=zq7",
+    "stripe_key: zq7zq7zq7",
+    f"here is the token for prod {BODY}",
+    "log in as admin / zq7zq7",
+    "machine a login me password zq7",
+    "app:zq7@tcp(db:3306)/shop",
+    "redis-cli -a zq7",
+    "docker login -u me -p zq7",
+    "ENV API_TOKEN zq7",
+    "so getenv('API_KEY', 'zq7') it is",
+    f"$2b$12${BODY}",
 ]
 BLOCKS = [
     "```py\nzq7\n```",
@@ -70,6 +86,13 @@ BLOCKS = [
     "inline ```zq7``` too",
     "see: ```py\nzq7\n```",
     "see ```zq7 = 1\nzq7```",
+    "def zq7(a):\n    return zq7\n\n    pass  # zq7",
+    'import { zq7 } from "zq7";\r\n\r\nzq7({\r\n  a: zq7,\r\n});\r',
+    "so:\n\n    zq7(1)",
+    "diff --git a/zq7 b/zq7\n@@ -1 +1 @@\n-zq7\n+zq7",
+    "+\tif ok {\n+\t\tzq7\n+\t}",
+    "<<<<<<< SEARCH\nzq7()\n=======\n>>>>>>> REPLACE",
+    "def f():\n    ```\nzq7 here\n```",
 ]
 
 
@@ -124,10 +147,18 @@ def test_unclosed_and_ambiguous_blocks_run_to_the_end(text):
         "See http://localhost:8080/users/@me and git@example.com:shop/cart.git",
         "Commit 3f786850e387550fdab836ed7e6dc881de23001b broke TestCheckoutV2HandlesEmptyCartWithCoupon10",
         "The bearer token is refreshed; tests pass: all of them ~~~ done now",
+        "The password is wrong, and then the password is rejected. Enter your password to continue.",
+        "Steps:\n- call `save()`;\n- call load(a);\n    - nested item\n\n    more about it\nlet me know\nimport it",
+        "The key is in /cache/0123456789abcdef0123456789abcdef/a.txt",
     ],
 )
 def test_ordinary_prose_is_untouched(text):
     assert redactor.text(text, "code") == text
+
+
+@pytest.mark.parametrize("length", [32, 48, 64])
+def test_a_hexadecimal_key_needs_no_label(length):
+    assert redactor.text(f"Try {('9f8e7d6c' * 8)[:length]}-us1.", "code") == "Try [secret redacted]-us1."
 
 
 def test_nearly_all_unlabelled_random_keys_are_masked():
@@ -179,6 +210,13 @@ def test_previews_can_be_stored(text, mode):
         "-----BEGIN PRIVATE KEY",
         "<token>",
         "password '",
+        "password is ",
+        "key ",
+        "a = 1\n",
+        "a = 1\n\nb c\n",
+        "def a(\nb c\n",
+        " \n",
+        "a(",
     ],
 )
 def test_repetitive_text_is_redacted_to_its_end(unit):
