@@ -80,6 +80,9 @@ def usage_rows(connection: Connection, by: Dimension, filters: Filters) -> list[
     else:
         key = period_of_slot(connection, by, filters) if is_period else _KEYS[by]  # type: ignore[arg-type]
         query = _figures_query(filters)
+    if by == "model":
+        # Prompts have no model.
+        query = query.where((usage_rollup.c.requests > 0) | (usage_rollup.c.tool_calls > 0))
     label = {"session": session.c.title, "project": session.c.project_path}.get(by)
     query = query.add_columns(key.label("group_key")).group_by(literal_column("group_key"))
     if label is not None:
@@ -87,8 +90,7 @@ def usage_rows(connection: Connection, by: Dimension, filters: Filters) -> list[
     rows = [
         UsageRow(**_figures_of(row), key=row.group_key or NONE, label=None if label is None else row.label)
         for row in connection.execute(query)
-        # Prompts have no model.
-        if row.requests or row.tool_calls or (by != "model" and row.turns)
+        if row.requests or row.tool_calls or row.turns
     ]
     return sorted(rows, key=lambda row: (0 if is_period else -(row.cost_usd or 0), row.key))
 
