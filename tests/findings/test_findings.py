@@ -1,3 +1,6 @@
+import json
+import subprocess
+
 import pytest
 from pytest import approx
 from sqlalchemy import insert
@@ -138,6 +141,10 @@ def test_a_cache_written_again_after_a_pause(home, pause, hour_tokens, cost):
         home, lambda work: work.reply(tokens=usage(cache_write=50_000)).wait(pause).prompt("more").reply(tokens=again)
     )
     assert [figures(each) for each in found()] == ([(3, 3, 3 * cost)] if cost else [])
+    if cost == 0.5:
+        [notification] = json.loads(found()[0].paste)["hooks"]["Notification"]
+        printed = subprocess.check_output(notification["hooks"][0]["command"], shell=True)
+        assert json.loads(printed) == {"terminalSequence": "\a"}
 
 
 def test_results_are_charged_for_as_long_as_they_are_carried(home):
