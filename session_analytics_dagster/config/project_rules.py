@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import PureWindowsPath
 
-from session_analytics_dagster.domain.policy import PrivacyPolicy, ProjectIdRule, ProjectRule
+from session_analytics_dagster.domain.policy import PrivacyPolicy, ProjectIdRule, ProjectRule, is_bare_name
 from session_analytics_dagster.domain.records import RedactionMode
 
 
@@ -16,7 +17,7 @@ def build_policy(
     ids = {rule.id for rule in id_rules}
     rules: dict[str, ProjectRule] = {}
     for key, rule in projects.items():
-        name = key if key in ids else _folder_of(key)
+        name = key if key in ids else _folder_or_name(key, ids - projects.keys())
         if name in rules:
             raise ValueError(f'projects["{key}"] names the same folder as another entry. Merge the two')
         rules[name] = rule
@@ -45,13 +46,17 @@ def _usable_id_rule(rule: ProjectIdRule, key: str) -> ProjectIdRule:
     return ProjectIdRule(match=os.path.expanduser(match), id=rule.id)
 
 
-def _folder_of(key: str) -> str:
+def _folder_or_name(key: str, ids_without_rule: set[str]) -> str:
     folder = os.path.expanduser(key.strip())
     if "*" in folder:
         raise ValueError(f'projects["{key}"] is a folder, not a pattern, and covers all below it. Remove the *')
+    if is_bare_name(folder):
+        if meant := get_close_matches(folder, ids_without_rule, n=1, cutoff=0.8):
+            raise ValueError(f'projects["{key}"] looks like a misspelling of the id "{meant[0]}". Write the two alike')
+        return folder
     if not (folder.startswith("/") or PureWindowsPath(folder).is_absolute()):
         raise ValueError(
-            f'projects["{key}"] can never match, because it is neither an absolute path nor the id of a project_ids '
-            f'rule. Use its full path, or add {{"match": "<part of its path>", "id": "{key}"}} to project_ids'
+            f'projects["{key}"] can never match, because it is not an absolute path, a folder\'s name or the id of a '
+            "project_ids rule. Use its full path"
         )
     return os.path.normpath(folder)

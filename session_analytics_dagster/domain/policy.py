@@ -20,6 +20,10 @@ def is_looser(mode: RedactionMode, than: RedactionMode) -> bool:
     return STRICTNESS[mode] < STRICTNESS[than]
 
 
+def is_bare_name(key: str) -> bool:
+    return bool(key.strip(".")) and not {"/", "\\"}.intersection(key)
+
+
 class ProjectRule(Struct, frozen=True, forbid_unknown_fields=True):
     redaction_mode: RedactionMode | None = None
     ingest: Literal["on", "off"] = "on"
@@ -73,6 +77,14 @@ class PrivacyPolicy(Struct, frozen=True):
         return any(rule.trace_archive for rule in self.projects.values())
 
     @property
+    def folder_names(self) -> set[str]:
+        """The keys that stand for any folder of that name."""
+        return set(filter(is_bare_name, self.projects)).difference(rule.id for rule in self.project_ids)
+
+    def unmatched_names(self, workplaces: Collection[Workplace]) -> list[str]:
+        return sorted(self.folder_names.difference(*map(self._rules_of, workplaces)))
+
+    @property
     def named_folders(self) -> list[str]:
         """Every text in the rules that may be a folder."""
         return [name.rstrip("/\\") for name in (*self.projects, *(rule.match for rule in self.project_ids))]
@@ -113,12 +125,18 @@ class PrivacyPolicy(Struct, frozen=True):
             for rule in self.project_ids
             if any(rule.match.replace("\\", "/").casefold() in place for place in places)
         }
-        rules = {}
+        rules, names = {}, self.folder_names
         for key, rule in self.projects.items():
             folder = _comparable(key)
-            if key in ids or folder in roots:
+            if key in names:
+                is_root = any(root.endswith(f"/{folder}") for root in roots)
+                is_inside = any(f"/{folder}" in place for place in places)
+            else:
+                is_root = key in ids or folder in roots
+                is_inside = any(place.startswith(folder) for place in places)
+            if is_root:
                 rules[key] = rule
-            elif any(place.startswith(folder) for place in places):
+            elif is_inside:
                 # A folder's restrictions reach a separate repository inside it; its permissions do not.
                 rules[key] = self._restrictions_of(rule) if roots else rule
         return rules

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
+from session_analytics_dagster.domain.policy import Workplace
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.health import SkippedRecords, skipped_records
 from session_analytics_dagster.queries.prices import UNKNOWN_MODEL, unpriced_models
@@ -12,6 +15,7 @@ from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.retention import retention_note
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions
+from session_analytics_dagster.store.tables.sessions import session_directory
 
 _EXAMPLE_RATES = (
     '"input": 3, "output": 15, "cache_read": 0.3, "cache_write": 3.75, '
@@ -60,6 +64,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         advice=[],
     )
     diagnosis.advice.extend([*_on_sources(diagnosis), *_on_prices(workspace, diagnosis), *_on_privacy(workspace)])
+    diagnosis.advice.extend(_on_idle_rules(workspace, diagnosis))
     return diagnosis
 
 
@@ -103,6 +108,19 @@ def _on_prices(workspace: Workspace, diagnosis: Diagnosis) -> list[Advice]:
             )
         )
     return advice
+
+
+def _on_idle_rules(workspace: Workspace, diagnosis: Diagnosis) -> list[Advice]:
+    policy = workspace.policy
+    with workspace.store.read() as connection:
+        places = connection.execute(select(*session_directory.c[Workplace.__struct_fields__]).distinct())
+        names = policy.unmatched_names([Workplace(*place) for place in places])
+    return [
+        Advice(f'projects["{name}"] matches no session.', "Check the folder's name, or give its full path.")
+        for name in names
+        # An opt-out that works leaves no session to match.
+        if not (policy.projects[name].ingest == "off" and diagnosis.opted_out_files)
+    ]
 
 
 def _on_privacy(workspace: Workspace) -> list[Advice]:

@@ -204,3 +204,18 @@ def test_the_blocking_check_stops_the_run_when_a_scrub_misses_rows(home, monkeyp
     outcome = cli("usage")
     assert outcome.code == 3
     assert "no_row_looser_than_policy" in outcome.stderr
+
+
+def test_a_rule_may_give_just_the_name_of_a_folder(home):
+    (blog := home / "work/blog").mkdir(parents=True)
+    subprocess.run(["git", "init", "-q", blog], check=True)
+    for cwd in (f"{CLIENT}/src", f"{CLIENT}-tools", SHOP, str(blog)):
+        plant(home, cwd)
+    rules = {"HushClient": {"ingest": "off"}, "shop": {"redaction_mode": "metadata-only"}, "shpo": {}}
+    save_settings(projects=rules | {"work": {"redaction_mode": "none"}, "blog": {"trace_archive": True}})
+    sync()
+    stored = dict(rows("SELECT directory, redaction_mode FROM copilot_session"))
+    assert stored == {f"{CLIENT}-tools": "code", SHOP: "metadata-only", str(blog): "code"}
+    archived = "SELECT directory FROM copilot_session WHERE id IN (SELECT session_id FROM trace_document)"
+    assert rows(archived) == [(str(blog),)]
+    assert [each["problem"] for each in cli_json("doctor")["advice"]] == ['projects["shpo"] matches no session.']
