@@ -1,12 +1,13 @@
 """Fills an empty store with a made-up team's month, which is quicker than ingesting one."""
 
-from sqlalchemy import BigInteger, Insert, case, cast, false, insert, literal, select, true
+from sqlalchemy import BigInteger, Connection, Insert, case, cast, false, insert, literal, select, true
 
 from session_analytics_dagster.domain.clock import DAY_MS, now_ms
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import refresh_sessions
-from session_analytics_dagster.store.tables.sessions import session, tool_call, turn
+from session_analytics_dagster.store.tables.process import work_rollup
+from session_analytics_dagster.store.tables.sessions import session, tool_call, tool_rollup, turn, usage_rollup
 from session_analytics_dagster.store.turns import turn_id
 
 DEVELOPERS = 20
@@ -16,6 +17,7 @@ _TURNS = 200
 # Each developer also has one long session that is still going.
 _LONG_TURNS = 2000
 _TURN_GAP_MS = 30_000
+_REQUEST_USD = 0.015
 _TOOLS = ("read", "bash", "edit", "grep", "bash", "read", "write")
 
 
@@ -57,7 +59,7 @@ def fill_team_store(store: Store) -> None:
         "agent_id": literal(MAIN_AGENT),
         "redaction_mode": literal("code"),
         "model": case((is_request, "claude-opus-4-8")),
-        "cost_usd": case((is_request, 0.015)),
+        "cost_usd": case((is_request, _REQUEST_USD)),
         "content_preview": literal("A preview of ordinary length. " * 5),
     }
     with store.write() as connection:
@@ -71,6 +73,7 @@ def fill_team_store(store: Store) -> None:
         if store.is_shared:
             connection.exec_driver_sql("ANALYZE")
         refresh_sessions(connection, range(1, len(rows) + 1))
+        _add_work(connection)
 
 
 def _one_call_per_request() -> Insert:
@@ -86,3 +89,21 @@ def _one_call_per_request() -> Insert:
         "error_class": case((is_error, "test_failure")),
     }
     return insert(tool_call).from_select(list(columns), select(*columns.values()).where(turn.c.tool_call_count > 0))
+
+
+def _add_work(connection: Connection) -> None:
+    """About as many rows as `process` would write: one for each activity of a slot, and one for its phase."""
+    zeros = {column.name: literal(0) for column in work_rollup.c if not column.nullable}
+    for rollup, dimension, name, requests in (
+        (tool_rollup, "activity", tool_rollup.c.tool_name, tool_rollup.c.calls),
+        (usage_rollup, "phase", literal("build"), usage_rollup.c.requests),
+    ):
+        columns = {
+            **zeros,
+            **{key: rollup.c[key] for key in ("session_id", "slot_ms")},
+            "dimension": literal(dimension),
+            "name": name,
+            "requests": requests,
+            "cost_usd": requests * _REQUEST_USD,
+        }
+        connection.execute(insert(work_rollup).from_select(list(columns), select(*columns.values()).where(requests > 0)))

@@ -55,7 +55,6 @@ def _fill(bench: Bench, dsn: str) -> None:
     folder = bench.scratch / "homes/filler"
     with closing(open_store(dsn, DataPaths(folder, folder / ".env", folder / "user.json"))) as store:
         fill_team_store(store)
-        _member(bench, dsn, 0).run("process")
         # What autovacuum would have done over the month.
         with store.maintain() as connection:
             connection.exec_driver_sql("VACUUM ANALYZE")
