@@ -106,4 +106,6 @@ def _add_work(connection: Connection) -> None:
             "requests": requests,
             "cost_usd": requests * _REQUEST_USD,
         }
-        connection.execute(insert(work_rollup).from_select(list(columns), select(*columns.values()).where(requests > 0)))
+        connection.execute(
+            insert(work_rollup).from_select(list(columns), select(*columns.values()).where(requests > 0))
+        )

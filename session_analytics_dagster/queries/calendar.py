@@ -4,11 +4,12 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, literal_column, select
+from sqlalchemy import ColumnElement, Connection, literal_column, select, union
 
 from session_analytics_dagster.domain.clock import DAY_MS, to_datetime
 from session_analytics_dagster.queries.filters import Filters
-from session_analytics_dagster.store.tables.sessions import usage_rollup
+from session_analytics_dagster.queries.team.spending import listed_ids
+from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
 Period = Literal["day", "week", "month"]
 UNDATED = "undated"
@@ -22,8 +23,11 @@ _FIRST_DAY: dict[Period, Callable[[date], date]] = {
 
 def period_of_slot(connection: Connection, period: Period, filters: Filters) -> ColumnElement[str]:
     """The name of each rollup row's period: its first day, or `YYYY-MM` for a month."""
-    slot = usage_rollup.c.slot_ms
-    utc_days = connection.scalars(select(slot // DAY_MS).distinct().where(slot.is_not(None), filters.in_period(slot)))
+    # From the sessions, which are far fewer than the slots. Only one that spans days has to be looked into.
+    slot, first, last = usage_rollup.c.slot_ms, session.c.started_ms // DAY_MS, session.c.ended_ms // DAY_MS
+    is_long = usage_rollup.c.session_id.in_(listed_ids(connection, select(session.c.id).where(last > first + 1)))
+    ends = (select(day).where(session.c.started_ms.is_not(None)) for day in (first, last))
+    utc_days = connection.scalars(union(*ends, select(slot // DAY_MS).where(is_long, slot.is_not(None))))
     # A UTC day overlaps the local day of its own date and that of the date before or after.
     local_days = {to_datetime((int(day) + shift) * DAY_MS).date() for day in utc_days for shift in (-1, 0, 1)}
     firsts = sorted({_FIRST_DAY[period](day) for day in local_days})

@@ -4,18 +4,18 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, true
 
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.label_figures import LabelCost, SentimentCost, label_costs
+from session_analytics_dagster.queries.noise import shown_ids
 from session_analytics_dagster.queries.prices import unpriced_models
 from session_analytics_dagster.queries.session_sums import SessionSums, session_sums, total_cost_usd
 from session_analytics_dagster.queries.usage import NONE
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.tables.process import work_rollup
-from session_analytics_dagster.store.tables.sessions import session
 
 _ROUNDING_USD = 1e-6
 
@@ -84,12 +84,13 @@ def _by_project(priced: list[SessionSums]) -> list[_Part]:
 def _by_work(connection: Connection, dimension: str, filters: Filters, priced: list[SessionSums]) -> list[_Part]:
     name, session_id, cost = work_rollup.c["name", "session_id", "cost_usd"]
     mined = (
-        select(func.sum(cost))
-        .join_from(work_rollup, session)
+        select(func.sum(cost).label("usd"))
         .where(work_rollup.c.dimension == dimension, name.is_not(None), cost.is_not(None))
-        .where(filters.of_sessions(), filters.in_period(work_rollup.c.slot_ms))
+        .where(true() if filters.is_of_all_sessions else session_id.in_(shown_ids(filters, None)))
+        .where(filters.in_period(work_rollup.c.slot_ms))
     )
-    by_name = mined.add_columns(name, func.count(session_id.distinct())).group_by(name)
+    shares = mined.add_columns(name).group_by(name, session_id).subquery()
+    by_name = select(func.sum(shares.c.usd), shares.c.name, func.count()).group_by(shares.c.name)
     parts = [(key, usd, sessions) for usd, key, sessions in plain_rows(connection, by_name)]
     rest_usd = (total_cost_usd(priced) or 0) - math.fsum(part[1] for part in parts)
     if rest_usd > _ROUNDING_USD:

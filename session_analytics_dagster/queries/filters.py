@@ -34,6 +34,10 @@ class Filters:
         return bool(self.since or self.until)
 
     @property
+    def is_of_all_sessions(self) -> bool:
+        return not (self.copilots or self.project or self.developer)
+
+    @property
     def is_empty(self) -> bool:
         return self == Filters(zone=self.zone)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from sqlalchemy import Connection, func, literal_column, select
+from sqlalchemy import Connection, func, select
 
 from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.clock import to_iso
@@ -118,9 +118,11 @@ def _by_copilot(sessions: list[SessionSums]) -> list[CopilotCount]:
 
 def _by_day(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[DayCount]:
     day = period_of_slot(connection, "day", filters).label("period")
-    query = (
-        select(day, func.count(usage_rollup.c.session_id.distinct()))
+    active = (
+        select(day, usage_rollup.c.session_id)
         .where(in_view(usage_rollup, filters, noise), usage_rollup.c.turns > 0, usage_rollup.c.slot_ms.is_not(None))
-        .group_by(literal_column("period"))
+        .distinct()
+        .subquery()
     )
+    query = select(active.c.period, func.count()).group_by(active.c.period)
     return [DayCount(*row) for row in sorted(connection.execute(query))[-_LISTED_DAYS:]]

@@ -37,8 +37,9 @@ def unpriced_models(store: Store, filters: Filters | None = None) -> dict[str, i
     """Requests with no price by model, most first."""
     requests = whole_sum(usage_rollup.c.unpriced_requests)
     query = select(usage_rollup.c.model, requests).where(usage_rollup.c.unpriced_requests > 0)
+    query = query.join(session).where(session.c.unpriced_count > 0)
     if filters:
-        query = query.join(session).where(filters.of_sessions(), filters.in_period(usage_rollup.c.slot_ms))
+        query = query.where(filters.of_sessions(), filters.in_period(usage_rollup.c.slot_ms))
     with store.read() as connection:
         rows = connection.execute(query.group_by(usage_rollup.c.model).order_by(requests.desc(), usage_rollup.c.model))
         return {model or UNKNOWN_MODEL: count for model, count in rows}

@@ -10,6 +10,7 @@ from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.noise import is_shown
+from session_analytics_dagster.queries.whole_sessions import whole_and_cut
 from session_analytics_dagster.store.rollups import whole_sum
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
@@ -34,14 +35,21 @@ class SessionSums(NamedTuple):
 
 def session_sums(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[SessionSums]:
     counts = usage_rollup.c["turns", "requests", "unpriced_requests", "tool_calls", "tool_errors", "tool_refusals"]
-    query = (
-        select(is_shown(noise), *session.c["id", "copilot", "developer_id", "project", "started_ms", "ended_ms"])
-        .add_columns(*map(whole_sum, counts), func.sum(usage_rollup.c.cost_usd))
+    totals = session.c[
+        "turn_count", "request_count", "unpriced_count", "tool_call_count", "error_count", "refusal_count"
+    ]
+    is_whole, is_cut = whole_and_cut(connection, filters)
+    sessions = select(
+        is_shown(noise), *session.c["id", "copilot", "developer_id", "project", "started_ms", "ended_ms"]
+    ).where(filters.of_sessions())
+    whole = sessions.add_columns(*totals, session.c.cost_usd).where(is_whole)
+    cut = (
+        sessions.add_columns(*map(whole_sum, counts), func.sum(usage_rollup.c.cost_usd))
         .join_from(session, usage_rollup)
-        .where(filters.of_sessions(), filters.in_period(usage_rollup.c.slot_ms))
+        .where(is_cut, filters.in_period(usage_rollup.c.slot_ms))
         .group_by(session.c.id)
     )
-    return list(map(SessionSums._make, connection.execute(query)))
+    return list(map(SessionSums._make, connection.execute(whole.union_all(cut)).all()))
 
 
 def total_cost_usd(sessions: Iterable[SessionSums]) -> float | None:

@@ -3,24 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, and_, func, select, true
+from sqlalchemy import Connection, Select, and_, func, select, true, union_all
 
 from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.queries.filters import Filters, typed
-from session_analytics_dagster.queries.noise import in_view, shown_ids
+from session_analytics_dagster.queries.noise import shown_ids
 from session_analytics_dagster.queries.session_detail import error_message
+from session_analytics_dagster.queries.whole_sessions import whole_and_cut
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import whole_sum
-from session_analytics_dagster.store.tables.sessions import (
-    is_failed_call,
-    is_model_call,
-    session,
-    tool_call,
-    tool_rollup,
-    turn,
-    usage_rollup,
-)
+from session_analytics_dagster.store.tables.sessions import failed_call, session, tool_call, tool_rollup, tool_total
 from session_analytics_dagster.store.turns import ERRORS_BY_PERSON
 
 
@@ -74,11 +67,18 @@ class RecentErrors:
 
 def tool_stats(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[ToolStats]:
     """Most called first."""
-    sums = map(whole_sum, tool_rollup.c["calls", "errors", "refusals"])
-    query = select(tool_rollup.c.tool_name, *sums).where(in_view(tool_rollup, filters, noise))
+    names = ("tool_name", "calls", "errors", "refusals")
+    whole, cut = (shown_ids(filters, noise).where(each) for each in whole_and_cut(connection, filters))
+    parts = union_all(
+        select(*tool_total.c[names]).where(tool_total.c.session_id.in_(whole)),
+        select(*tool_rollup.c[names]).where(
+            tool_rollup.c.session_id.in_(cut), filters.in_period(tool_rollup.c.slot_ms)
+        ),
+    ).subquery()
+    query = select(parts.c.tool_name, *map(whole_sum, parts.c[names[1:]]))
     stats = [
         ToolStats(tool, calls, errors, refusals, errors / calls)
-        for tool, calls, errors, refusals in connection.execute(query.group_by(tool_rollup.c.tool_name))
+        for tool, calls, errors, refusals in connection.execute(query.group_by(parts.c.tool_name))
     ]
     return sorted(stats, key=lambda each: (-each.invocations, each.tool))
 
@@ -94,11 +94,15 @@ def tool_patterns(
 ) -> Patterns:
     """Most errors first. `tool` is a whole name, and `error_type` any part of one."""
     tool, error_type = typed(tool and tool.lower()), typed(error_type)
-    kind = tool_call.c["tool_name", "error_class"]
-    query = _failures(filters, noise, *kind, func.count(), func.count(tool_call.c.session_id.distinct())).where(
-        tool_call.c.tool_name == tool if tool else true(),
-        tool_call.c.error_class.icontains(error_type, autoescape=True) if error_type else true(),
+    keys = failed_call.c["session_id", "tool_name", "error_class"]
+    failures = _failures(filters, noise, *keys, func.count().label("times")).where(
+        failed_call.c.tool_name == tool if tool else true(),
+        failed_call.c.error_class.icontains(error_type, autoescape=True) if error_type else true(),
     )
+    # Grouping twice is quicker on PostgreSQL than counting distinct sessions, which always sorts.
+    by_session = failures.group_by(*keys).subquery()
+    kind = by_session.c["tool_name", "error_class"]
+    query: Select[*tuple[Any, ...]] = select(*kind, whole_sum(by_session.c.times), func.count())
     with store.read() as connection:
         tools = [each for each in tool_stats(connection, filters, noise) if tool in (None, each.tool)]
         errors = [ErrorPattern(*row) for row in connection.execute(query.group_by(*kind))]
@@ -112,9 +116,10 @@ def recent_errors(
 ) -> RecentErrors:
     """Failed tool calls, newest first."""
     keys = tuple(tool_call.primary_key)
-    # Sorting keys alone lets the index answer; only the page's rows are then read.
-    failures = _failures(filters, noise, turn.c.at_ms, *keys)
-    newest = failures.order_by(turn.c.at_ms.desc().nulls_last(), *(key.desc() for key in keys))
+    failures = _failures(filters, noise, failed_call.c.at_ms, *failed_call.primary_key)
+    newest = failures.order_by(
+        failed_call.c.at_ms.desc().nulls_last(), *(key.desc() for key in failed_call.primary_key)
+    )
     page = newest.limit(limit).offset(offset).subquery()
     query = (
         select(*tool_call.c["error_class", "tool_name"], error_message)
@@ -123,7 +128,7 @@ def recent_errors(
         .join(session, session.c.id == page.c.session_id)
         .order_by(page.c.at_ms.desc().nulls_last(), *(key.desc() for key in keys))
     )
-    count = select(whole_sum(usage_rollup.c.tool_errors)).where(in_view(usage_rollup, filters, noise))
+    count = _failures(filters, noise, func.count())
     with store.read() as connection:
         errors = [
             RecentError(*row[:-1], is_refusal=row.error_class in ERRORS_BY_PERSON, timestamp=to_iso(row.at_ms))  # type: ignore[misc]
@@ -135,8 +140,6 @@ def recent_errors(
 def _failures(filters: Filters, noise: NoiseSettings | None, *columns: Any) -> Select[*tuple[Any, ...]]:
     return (
         select(*columns)
-        .join_from(tool_call, turn)
-        .where(is_failed_call, is_model_call, turn.c.is_counted, filters.in_period(turn.c.at_ms))
-        # The sum keeps SQLite from walking every call of each session instead of the index of failed ones.
-        .where((tool_call.c.session_id + 0).in_(shown_ids(filters, noise)))
+        .select_from(failed_call)
+        .where(filters.in_period(failed_call.c.at_ms), failed_call.c.session_id.in_(shown_ids(filters, noise)))
     )

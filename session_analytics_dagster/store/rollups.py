@@ -23,12 +23,15 @@ from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, update_rows
 from session_analytics_dagster.store.tables.sessions import (
     SLOT_MS,
+    failed_call,
+    is_failed_call,
     is_model_call,
     is_request,
     session,
     subagent,
     tool_call,
     tool_rollup,
+    tool_total,
     turn,
     usage_rollup,
 )
@@ -65,6 +68,7 @@ _SESSION_COUNTERS = {
     "unpriced_count": "unpriced_requests",
     "tool_call_count": "tool_calls",
     "error_count": "tool_errors",
+    "refusal_count": "tool_refusals",
 }
 _SESSION_COLUMNS = ("started_ms", "ended_ms", "model", "branch", "cost_usd", *_SESSION_COUNTERS)
 _slot_ms = (turn.c.at_ms - turn.c.at_ms % SLOT_MS).label("slot_ms")
@@ -101,8 +105,20 @@ def _refresh_tools(connection: Connection, session_ids: list[int]) -> None:
         .where(tool_call.c.session_id.in_(session_ids), turn.c.is_counted, is_model_call)
         .group_by(*map(literal_column, "123"))
     )
-    connection.execute(delete(tool_rollup).where(tool_rollup.c.session_id.in_(session_ids)))
-    connection.execute(insert(tool_rollup).from_select(list(tool_rollup.c), grouped))
+    keys = tool_rollup.c["session_id", "tool_name"]
+    totals = (
+        select(*keys, *map(whole_sum, tool_rollup.c["calls", "errors", "refusals"]))
+        .where(tool_rollup.c.session_id.in_(session_ids))
+        .group_by(*keys)
+    )
+    failures = (
+        select(*tool_call.primary_key, turn.c.at_ms, *tool_call.c["tool_name", "error_class"])
+        .join_from(tool_call, turn)
+        .where(tool_call.c.session_id.in_(session_ids), is_failed_call, is_model_call, turn.c.is_counted)
+    )
+    for table, rows in ((tool_rollup, grouped), (tool_total, totals), (failed_call, failures)):
+        connection.execute(delete(table).where(table.c.session_id.in_(session_ids)))
+        connection.execute(insert(table).from_select(list(table.c), rows))
 
 
 def _grouped_turns(connection: Connection, session_ids: list[int]) -> list[Any]:

@@ -83,6 +83,6 @@ work_rollup = Table(
         )
     ),
     Column("cost_usd", Double),
-    Index(None, "dimension", "name"),
+    Index(None, "dimension", "name", "session_id", "slot_ms", "cost_usd"),
     info=DERIVED_FROM_TEXT,
 )

@@ -64,6 +64,7 @@ session = Table(
     _counter("unpriced_count"),
     _counter("tool_call_count"),
     _counter("error_count"),
+    _counter("refusal_count"),
     Column("cost_usd", Double),
     UniqueConstraint("native_id", "copilot"),
     sqlite_autoincrement=True,
@@ -230,4 +231,28 @@ tool_rollup = Table(
     Column("calls", Integer, nullable=False),
     Column("errors", Integer, nullable=False),
     Column("refusals", Integer, nullable=False),
+)
+
+# `tool_rollup` over each whole session.
+tool_total = Table(
+    "tool_total",
+    metadata,
+    session_reference(index=True),
+    Column("tool_name", Text, nullable=False),
+    Column("calls", Integer, nullable=False),
+    Column("errors", Integer, nullable=False),
+    Column("refusals", Integer, nullable=False),
+)
+
+# The failed calls of counted turns, so that reports on errors read neither turns nor calls.
+failed_call = Table(
+    "failed_call",
+    metadata,
+    session_reference(primary_key=True),
+    Column("sequence_num", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("at_ms", BigInteger),
+    Column("tool_name", Text, nullable=False),
+    Column("error_class", Text),
+    sqlite_with_rowid=False,
 )
