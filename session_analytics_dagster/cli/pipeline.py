@@ -6,9 +6,11 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 
+from session_analytics_dagster.cli.output import tell
 from session_analytics_dagster.domain.months import MonthRange
 from session_analytics_dagster.stages.catalogue import CATCH_UP, stages_to_run
 from session_analytics_dagster.stages.workspace import Workspace, open_workspace
+from session_analytics_dagster.store.failures import explained_failures
 
 
 def catch_up(workspace: Workspace, then: Sequence[str] = ()) -> None:
@@ -23,7 +25,10 @@ def materialize(
     config: Mapping[str, Mapping[str, object]] | None = None,
     redo: MonthRange | None = None,
 ) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
     from session_analytics_dagster.cli.progress import progress_bars
+    from session_analytics_dagster.stages.readiness import make_ready
 
     with ExitStack() as stack:
         workspace.progress = stack.enter_context(progress_bars())
@@ -31,10 +36,15 @@ def materialize(
             from session_analytics_dagster.stages.ingest.writing import head_start
 
             stack.enter_context(head_start(workspace, full=bool(config and config.get("ingest", {}).get("full"))))
+        # SQLite checks its files without holding the interpreter, so the import hides the time.
+        readiness = stack.enter_context(ThreadPoolExecutor(1)).submit(make_ready, workspace.store)
         _import_dagster()
+        if note := readiness.result():
+            tell(note)
         from session_analytics_dagster.defs import launch
 
-        launch.materialize(workspace, names, config or {}, redo)
+        with explained_failures(str(workspace.store.paths.dagster_home), "Dagster's history of runs"):
+            launch.materialize(workspace, names, config or {}, redo)
 
 
 @cache

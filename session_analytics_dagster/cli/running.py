@@ -8,6 +8,7 @@ from session_analytics_dagster.cli.pipeline import catch_up
 from session_analytics_dagster.cli.services import DagsterService, free_ports, only_up, open_browser
 from session_analytics_dagster.cli.up_summary import SUMMARY_ASSETS, print_summary
 from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.stages.readiness import make_ready
 from session_analytics_dagster.stages.workspace import open_workspace
 
 
@@ -17,6 +18,8 @@ def run_everything(api_port: int, dagster_port: int, browser: Mapping[str, str] 
         running.enter_context(only_up(data_paths()))
         api_port, dagster_port = free_ports({"--api-port": api_port, "--dagster-port": dagster_port})
         with open_workspace({"dsn": db}) as workspace:
+            if note := make_ready(workspace.store):
+                tell(note)
             catch_up(workspace, SUMMARY_ASSETS)
             # In the environment, because the address may hold a password.
             variables = {"CCT_SA_DB": workspace.settings.dsn} if db else {}

@@ -15,6 +15,7 @@ from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.retention import retention_note
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions
+from session_analytics_dagster.store.soundness import refuse_damaged
 from session_analytics_dagster.store.tables.sessions import session_directory
 
 _EXAMPLE_RATES = (
@@ -47,6 +48,7 @@ class Diagnosis:
 
 def diagnose(workspace: Workspace) -> Diagnosis:
     store = workspace.store
+    refuse_damaged(store)
     with store.read() as connection:
         totals = usage_totals(connection, Filters())
     diagnosis = Diagnosis(

@@ -31,14 +31,22 @@ class StoreError(AnalyticsError):
 
 
 @contextmanager
-def explained_failures(location: str) -> Iterator[None]:
+def explained_failures(location: str, subject: str = "The store") -> Iterator[None]:
     try:
         yield
     except Exception as error:
         cause = error.orig if isinstance(error, DBAPIError) else error
         if not (hasattr(cause, "sqlite_errorname") or hasattr(cause, "sqlstate")):
             raise
-        raise StoreError(f"The store at {location} {_explanation(cause)}.") from None
+        raise StoreError(f"{subject} at {location} {_explanation(cause)}.") from None
+
+
+def damaged_store(location: str) -> StoreError:
+    return StoreError(f"The store at {location} {_DAMAGED}.")
+
+
+def is_damage(cause: object) -> bool:
+    return _explanation(cause) == _DAMAGED
 
 
 def _explanation(cause: object) -> str:

@@ -1,5 +1,6 @@
 """What a store that many laptops share needs of its connections."""
 
+import logging
 from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, event
@@ -24,6 +25,9 @@ _SESSION_SETTINGS = {
 }
 # And the laptop gives up on a server that is gone.
 _CLIENT_SETTINGS = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
+
+# When a connection is lost, the driver would print its own clean-up beside our message.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
 def postgres_engine(url: URL) -> Engine:

@@ -1,7 +1,8 @@
 """The only importer of Kuzu."""
 
+import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -43,13 +44,19 @@ def open_graph(store: Store, kuzu_path: str) -> Iterator[GraphReader]:
     """Creates nothing. A reader keeps the graph that it opened, whatever is swapped in meanwhile."""
     path = Path(kuzu_path)
     require_readable(store, path)
+    is_open = False
     try:
         with _connected(path, path.stat().st_size, read_only=True) as connection:
+            is_open = True
             connection.set_query_timeout(_QUERY_SECONDS * 1000)
             yield GraphReader(connection)
     except RuntimeError as error:
         if str(error).startswith(("Interrupted", "Buffer manager")):
             raise AnalyticsError("The graph query ran out of time or memory. Ask about one project.") from None
+        if not is_open:
+            # With another time it is no longer the file that was built, so the next build replaces it.
+            with suppress(OSError):
+                os.utime(path)
         raise unopenable(path) from None
 
 
