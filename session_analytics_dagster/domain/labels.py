@@ -33,6 +33,7 @@ _SPELLINGS: dict[str, Mapping[str, LabelValue]] = {
     "sentiment": {sentiment.lower(): sentiment for sentiment in SENTIMENTS},
     "interaction_quality": {str(quality): quality for quality in QUALITIES},
 }
+LABEL_CHOICES = {label: list(dict.fromkeys(spellings.values())) for label, spellings in _SPELLINGS.items()}
 
 
 def label_value(label: str, written: object) -> LabelValue:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.domain.percentiles import percentile
 from session_analytics_dagster.domain.resuming import resume_command
-from session_analytics_dagster.queries.session_turns import IN_TIME_ORDER, TurnPage, turn_page
+from session_analytics_dagster.queries.session_turns import IN_TIME_ORDER, TurnPage, starting_turns, turn_page
 from session_analytics_dagster.queries.sessions import TaggedSession, get_session
 from session_analytics_dagster.queries.tags import tags_of
 from session_analytics_dagster.store.database import Store
@@ -118,16 +118,12 @@ def _subagents(connection: Connection, session_id: int) -> list[SubagentView]:
     agents = connection.execute(query.order_by(subagent.c.agent_id)).all()
     if not agents:
         return []
-    starters = select(*tool_call.c["call_id", "sequence_num"]).where(
-        tool_call.c.session_id == session_id,
-        tool_call.c.call_id.in_(query.with_only_columns(subagent.c.parent_call_id)),
-    )
-    started_at: dict[str, int] = dict(connection.execute(starters).all())
+    started_at = starting_turns(connection, session_id)
     sums = select(turn.c.agent_id, TURN_FIGURES["turns"], TURN_FIGURES["cost_usd"]).group_by(turn.c.agent_id)
     own_sums = connection.execute(sums.where(turn.c.session_id == session_id, turn.c.is_counted))
     figures = {agent_id: (turns, rounded_usd(cost)) for agent_id, turns, cost in own_sums}
     return [
-        SubagentView(agent_id, agent_type, call_id, started_at.get(call_id), *figures.get(agent_id, (0, None)))
+        SubagentView(agent_id, agent_type, call_id, started_at.get(agent_id), *figures.get(agent_id, (0, None)))
         for agent_id, agent_type, call_id in agents
     ]
 

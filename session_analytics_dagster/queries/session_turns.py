@@ -12,12 +12,13 @@ from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.errors import NotFoundError
 from session_analytics_dagster.domain.labels import LABELS, LabelValue
 from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.domain.nesting import nested_order
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.labels import rubric_names
 from session_analytics_dagster.store.tables.archive import document_of_turn, trace_document
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, is_label
-from session_analytics_dagster.store.tables.sessions import tool_call, turn
+from session_analytics_dagster.store.tables.sessions import subagent, tool_call, turn
 
 IN_TIME_ORDER = (func.coalesce(turn.c.at_ms, 0), turn.c.sequence_num)
 context_tokens = (turn.c.input_tokens + turn.c.cache_read_tokens + turn.c.cache_write_tokens).label("context_tokens")
@@ -97,17 +98,20 @@ def turn_page(
     limit: int | None = None,
     holding: int | None = None,
     from_turn: int | None = None,
+    nested: bool = False,
 ) -> TurnPage:
     """In place of `offset`, a sequence number may name the turn that the page is `holding`, or starts `from_turn`."""
-    in_order = select(*turn.c["sequence_num", "cost_usd"]).where(turn.c.session_id == session_id)
+    in_order = select(*turn.c["sequence_num", "agent_id", "cost_usd"]).where(turn.c.session_id == session_id)
     places = connection.execute(in_order.order_by(*IN_TIME_ORDER)).all()
-    numbers = [number for number, _ in places]
+    numbers = [number for number, _, _ in places]
+    running_usd = dict(zip(numbers, running_costs(cost for _, _, cost in places), strict=True))
+    if nested:
+        numbers = nested_order([(number, agent) for number, agent, _ in places], starting_turns(connection, session_id))
     size = limit or len(numbers)
     if holding is not None:
         offset = _place_of(holding, numbers, session_id) // size * size
     elif from_turn is not None:
         offset = _place_of(from_turn, numbers, session_id)
-    running_usd = dict(zip(numbers, running_costs(cost for _, cost in places), strict=True))
     pages = chunks(numbers[offset : offset + size])
     views = [view for page in pages for view in _turn_views(connection, session_id, page, running_usd)]
     return TurnPage(len(numbers), offset, views)
@@ -116,6 +120,17 @@ def turn_page(
 def running_costs(costs: Iterable[float | None]) -> Iterable[float | None]:
     """None until the first turn that has a price."""
     return accumulate(costs, lambda total, cost: total if cost is None else (total or 0) + cost)
+
+
+def starting_turns(connection: Connection, session_id: int) -> dict[str, int]:
+    """The turn whose call started each subagent, where that is known."""
+    calls = select(*tool_call.c["call_id", "sequence_num"]).where(
+        tool_call.c.session_id == session_id,
+        tool_call.c.call_id.in_(select(subagent.c.parent_call_id).where(subagent.c.session_id == session_id)),
+    )
+    turn_of: dict[str, int] = dict(connection.execute(calls).all())
+    agents = select(*subagent.c["agent_id", "parent_call_id"]).where(subagent.c.session_id == session_id)
+    return {agent: turn_of[call] for agent, call in connection.execute(agents) if call in turn_of}
 
 
 def _place_of(sequence_num: int, numbers: list[int], session_id: int) -> int:

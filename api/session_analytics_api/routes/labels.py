@@ -1,5 +1,6 @@
 """What judges and people said about turns."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Path, Query
@@ -7,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from session_analytics_api.dependencies import CurrentWorkspace, RequestFilters, SessionId, Text
 from session_analytics_api.routing import api_router
-from session_analytics_dagster.domain.labels import BOOL_LABELS, LabelValue
+from session_analytics_dagster.domain.labels import BOOL_LABELS, LABEL_CHOICES, LabelValue, source_name
 from session_analytics_dagster.queries.label_traces import (
     MOST_TRACES,
     LabelTraces,
@@ -24,6 +25,19 @@ router = api_router("labels")
 class LabelChange(BaseModel):
     labels: dict[str, LabelValue] = Field(description="Only these change; null clears one.")
     labeler: str | None = Field(None, description="Default: this installation's developer id.")
+
+
+@dataclass(frozen=True)
+class LabelForm:
+    # What labels are stored under when no labeler is named.
+    source: str
+    choices: dict[str, list[LabelValue]]
+
+
+@router.get("/labels/form")
+def label_form(workspace: CurrentWorkspace) -> LabelForm:
+    """The values that a person can give each label."""
+    return LabelForm(f"human:{source_name(workspace.developer_id)}", LABEL_CHOICES)
 
 
 @router.get("/labels/correlation")

@@ -86,10 +86,12 @@ def session_turns(
     limit: Limit = _TURNS_PER_PAGE,
     offset: Offset = 0,
     turn: HeldTurn = None,
+    nested: Annotated[bool, Query(description="Keep each subagent's turns together, after its caller's.")] = False,
 ) -> TurnPage:
     """A page of turns alone."""
     with workspace.store.read() as connection:
-        return turn_page(connection, get_session(connection, id).id, offset=offset, limit=limit, holding=turn)
+        get_session(connection, id)
+        return turn_page(connection, id, offset=offset, limit=limit, holding=turn, nested=nested)
 
 
 @router.get("/sessions/{id}/course")
