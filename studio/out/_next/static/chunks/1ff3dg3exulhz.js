@@ -1,0 +1,1 @@
+(globalThis.TURBOPACK||(globalThis.TURBOPACK=[])).push(["object"==typeof document?document.currentScript:void 0,28805,a=>{a.v(b=>Promise.all(["static/chunks/3wiifk_yxy-s_.js"].map(b=>a.l(b))).then(()=>b(79466)))},48761,a=>{a.v(b=>Promise.all(["static/chunks/2g9vfsucuaiv5.js"].map(b=>a.l(b))).then(()=>b(93594)))}]);

@@ -1,0 +1,41 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { FirstFew } from "./Capped";
+import { Meter } from "./Meter";
+
+export interface Bar {
+  name: string;
+  value: number;
+  href?: string;
+  note?: ReactNode;
+}
+
+interface Props {
+  bars: Bar[];
+  format: (value: number) => string;
+  noun: string;
+  few?: number;
+}
+
+export function BarList({ bars, format, noun, few = 6 }: Props) {
+  const largest = Math.max(...bars.map((bar) => bar.value));
+  if (!bars.length) return <p className="muted">No {noun} to show.</p>;
+  return (
+    <FirstFew items={bars} few={few} noun={noun}>
+      {(shown) => (
+        <ul className="bars">
+          {shown.map(({ name, value, href, note }, place) => (
+            <li key={place}>
+              <span className="cut" title={name}>
+                {href ? <Link href={href}>{name}</Link> : name}
+              </span>
+              <Meter share={value / largest} />
+              <span className="figure">{format(value)}</span>
+              {note && <span className="figure note">{note}</span>}
+            </li>
+          ))}
+        </ul>
+      )}
+    </FirstFew>
+  );
+}

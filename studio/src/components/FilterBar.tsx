@@ -1,0 +1,28 @@
+import { api } from "@/api/client";
+import { useParams } from "@/lib/params";
+import { RangePicker } from "./RangePicker";
+import { Select } from "./Select";
+
+const FILTERS = [
+  { key: "project", name: "Project", list: "projects", blank: "All projects" },
+  { key: "copilot", name: "Client", list: "copilots", blank: "All clients" },
+  { key: "developer", name: "Developer", list: "developers", blank: "All developers" },
+  { key: "model", name: "Model", list: "models", blank: "All models" },
+] as const;
+
+/** A filter with only one value to choose is left out. */
+export function FilterBar({ hasModel = false }: { hasModel?: boolean }) {
+  const { params, setParams } = useParams();
+  const { data } = api.useQuery("get", "/api/filters");
+  return (
+    <>
+      {FILTERS.filter(({ key }) => hasModel || key !== "model").map(({ key, name, list, blank }) => {
+        const options = data?.[list].map(({ value }) => value) ?? [];
+        if (options.length < 2 && !params[key]) return null;
+        const onChange = (value: string) => setParams({ [key]: value });
+        return <Select key={key} {...{ name, blank, options, onChange }} value={params[key]} />;
+      })}
+      <RangePicker />
+    </>
+  );
+}

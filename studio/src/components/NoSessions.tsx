@@ -1,0 +1,23 @@
+import Link from "next/link";
+import { useRouter } from "next/router";
+import { useFilters } from "@/lib/filters";
+import { Notice } from "./Notice";
+
+export function NoSessions() {
+  const { pathname } = useRouter();
+  if (useFilters().isFiltered) {
+    return (
+      <Notice title="No sessions match these filters" advice="Widen the range, or choose another project.">
+        <Link href={pathname} className="button">
+          Clear filters
+        </Link>
+      </Notice>
+    );
+  }
+  return (
+    <Notice
+      title="No sessions yet"
+      advice="Run `session-analytics up` to read your agents' transcripts; `session-analytics doctor` shows where it looks. To try made-up data, run `session-analytics demo`."
+    />
+  );
+}

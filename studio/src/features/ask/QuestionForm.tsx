@@ -1,0 +1,35 @@
+import { type FormEvent, useState } from "react";
+
+interface Props {
+  isBusy: boolean;
+  onAsk: (question: string) => void;
+  onStop: () => void;
+}
+
+export function QuestionForm({ isBusy, onAsk, onStop }: Props) {
+  const [question, setQuestion] = useState("");
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (isBusy || !question.trim()) return;
+    onAsk(question.trim());
+    setQuestion("");
+  }
+  return (
+    <form className="row" onSubmit={submit}>
+      <input
+        className="grow"
+        aria-label="Question"
+        placeholder="Ask about your sessions"
+        value={question}
+        onChange={({ target }) => setQuestion(target.value)}
+      />
+      {isBusy ? (
+        <button key="stop" type="button" className="button" onClick={onStop}>
+          Stop
+        </button>
+      ) : (
+        <button className="button primary">Ask</button>
+      )}
+    </form>
+  );
+}

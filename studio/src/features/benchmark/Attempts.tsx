@@ -1,0 +1,92 @@
+import type { BenchmarkDashboard } from "@/api/schema";
+import { Ago } from "@/components/Ago";
+import { Callout } from "@/components/Callout";
+import { Card } from "@/components/Card";
+import { Cost } from "@/components/Cost";
+import { Notice } from "@/components/Notice";
+import { Stat, Stats } from "@/components/Stats";
+import { Table } from "@/components/Table";
+import { count, counted, duration, words } from "@/lib/format";
+
+export function Attempts({
+  by_result,
+  link_job,
+  sessions_linked,
+  sessions_total,
+  distinct_benchmark_attempts,
+}: BenchmarkDashboard) {
+  const { summary } = link_job;
+  return (
+    <>
+      {summary?.problems.map((problem) => (
+        <Callout key={problem} tone="warning">
+          {problem}
+        </Callout>
+      ))}
+      <Stats>
+        <Stat name="Records read" value={count(summary?.scanned)} note={<Ago instant={link_job.completed_at} />} />
+        <Stat name="Linked attempts" value={count(distinct_benchmark_attempts)} note="matched to a session" />
+        <Stat name="Linked sessions" value={count(sessions_linked)} note={`of ${counted(sessions_total, "session")}`} />
+        <Stat name="Unmatched" value={count(summary?.unmatched)} note="name a session that is not stored" />
+      </Stats>
+      <Card title="Attempts by result" note="Cost and length are those of the linked sessions">
+        <Table
+          name="Attempts by result"
+          rows={by_result}
+          columns={[
+            { name: "Result", cell: (row) => words(row.result) },
+            { name: "Attempts", kind: "figure", cell: (row) => count(row.attempts) },
+            { name: "Linked", kind: "figure", cell: (row) => count(row.linked_sessions) },
+            {
+              name: "Average length",
+              kind: "figure",
+              isMinor: true,
+              cell: (row) => duration(row.avg_duration_seconds),
+            },
+            {
+              name: "Cost",
+              kind: "figure",
+              cell: (row) => <Cost usd={row.total_cost_usd} unpriced={row.unpriced_requests} />,
+            },
+          ]}
+        />
+      </Card>
+    </>
+  );
+}
+
+export function NoAttempts({ runs_root, link_job }: BenchmarkDashboard) {
+  if (!runs_root.configured) {
+    return (
+      <Notice
+        state="missing"
+        title="No benchmark folder is set"
+        advice="Name the folder of benchmark runs in Settings, under Automation."
+      />
+    );
+  }
+  if (!runs_root.is_dir) {
+    return (
+      <Notice
+        state="missing"
+        title="The benchmark folder is not there"
+        advice={`Create \`${runs_root.path}\`, or name another in Settings.`}
+      />
+    );
+  }
+  if (link_job.state === "idle") {
+    return (
+      <Notice
+        state="missing"
+        title="The benchmark runs have not been read"
+        advice="Run `session-analytics correlate`."
+      />
+    );
+  }
+  return (
+    <Notice
+      title="No scored attempts"
+      advice={`They appear once \`${runs_root.path}\` holds run records with scores.`}
+    />
+  );
+}

@@ -1,0 +1,15 @@
+import type { LabelCount } from "@/api/schema";
+import { BarList } from "@/components/BarList";
+import { useFilters } from "@/lib/filters";
+import { count, words } from "@/lib/format";
+
+export function LabelBars({ labels }: { labels: LabelCount[] }) {
+  const { filteredHref } = useFilters();
+  const bars = labels.map((each) => ({
+    name: words(each.label),
+    value: each.true,
+    note: `of ${count(each.total)}`,
+    href: filteredHref("/labels", { label: each.label }),
+  }));
+  return <BarList bars={bars} format={count} noun="labels" few={bars.length} />;
+}

@@ -1,0 +1,51 @@
+import { api } from "@/api/client";
+import { Card } from "@/components/Card";
+import { Loaded } from "@/components/Loaded";
+import { Notice } from "@/components/Notice";
+import { SessionLink } from "@/components/SessionLink";
+import { useFilters } from "@/lib/filters";
+import { pathTail, words } from "@/lib/format";
+
+const MOST_TRACES = 50;
+
+export function Traces({ label }: { label: string }) {
+  const params = { path: { label }, query: { ...useFilters().filters, limit: MOST_TRACES } };
+  return (
+    <Card title={words(label)} note="Newest first">
+      <Loaded query={api.useQuery("get", "/api/labels/{label}/traces", { params })}>
+        {({ traces }) =>
+          traces.length ? (
+            <>
+              <ul className="divided">
+                {traces.map(({ session_ref, sequence_num, snippet, project_path, role, sentiment, is_archived }) => (
+                  <li key={`${session_ref} ${sequence_num}`} className="stack tight">
+                    <p>{snippet}</p>
+                    <p className="note">
+                      <SessionLink id={session_ref} turn={sequence_num}>
+                        Session {session_ref}, turn {sequence_num}
+                      </SessionLink>
+                      {[
+                        "",
+                        project_path && pathTail(project_path, 1),
+                        role,
+                        sentiment?.toLowerCase(),
+                        is_archived ? "archived" : "preview",
+                      ]
+                        .filter((part) => part != null)
+                        .join(" · ")}
+                    </p>
+                  </li>
+                ))}
+              </ul>
+              {traces.length === MOST_TRACES && (
+                <p className="note">Showing the newest {MOST_TRACES}. Narrow the filters for others.</p>
+              )}
+            </>
+          ) : (
+            <Notice title="No turn has this label" advice="Choose another label, or widen the filters." />
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,70 @@
+import { type CSSProperties, useMemo } from "react";
+import type { ProcessMap } from "@/api/schema";
+import { Diagram, pressable } from "@/components/diagram/parts";
+import { words } from "@/lib/format";
+import { END, isEnd, layOut, NODE } from "./layout";
+import { type Measure, MEASURES } from "./measures";
+
+interface Props {
+  map: ProcessMap;
+  measure: Measure;
+  paths: number;
+  onPick: (steps: string[]) => void;
+}
+
+export function MapDrawing({ map, measure, paths, onPick }: Props) {
+  const { field, format } = MEASURES[measure];
+  const { width, height, nodes, links } = useMemo(
+    () => layOut(map.edges.toSorted((one, other) => other[field] - one[field]).slice(0, paths)),
+    [map, field, paths],
+  );
+  const heaviestEdge = links[0]?.edge[field] || 1;
+  const heaviestNode = Math.max(...map.nodes.map((node) => node[field])) || 1;
+  return (
+    <Diagram name="Process map" width={width} height={height}>
+      {links.map(({ edge, path, at }) => {
+        const name = `${edge.source} to ${edge.target}: ${format(edge[field])}`;
+        return (
+          <g key={name} className="edge" {...pressable(name, () => onPick([edge.source, edge.target]))}>
+            <title>{name}</title>
+            <path d={path} className="reach" />
+            <path d={path} strokeWidth={1 + (4 * edge[field]) / heaviestEdge} markerEnd="url(#arrow)" />
+            <text x={at.x} y={at.y}>
+              {format(edge[field])}
+            </text>
+          </g>
+        );
+      })}
+      {nodes.map(({ activity, at }) => {
+        const node = map.nodes.find((each) => each.activity === activity);
+        const size = isEnd(activity) ? END : NODE;
+        const box = { x: -size.width / 2, y: -size.height / 2, ...size };
+        const place = { className: "node", transform: `translate(${at.x} ${at.y})`, textAnchor: "middle" as const };
+        if (!node) {
+          return (
+            <g key={activity} {...place}>
+              <rect {...box} rx={END.height / 2} />
+              <text className="muted">{words(activity)}</text>
+            </g>
+          );
+        }
+        const heat = { "--heat": `${4 + (30 * node[field]) / heaviestNode}%` } as CSSProperties;
+        return (
+          <g
+            key={activity}
+            {...place}
+            style={heat}
+            {...pressable(`${words(activity)} ${format(node[field])}`, () => onPick([activity]))}
+          >
+            <title>{node.label}</title>
+            <rect {...box} rx={6} />
+            <text y={-8} className="name">
+              {words(activity)}
+            </text>
+            <text y={9}>{format(node[field])}</text>
+          </g>
+        );
+      })}
+    </Diagram>
+  );
+}

@@ -1,0 +1,59 @@
+import Link from "next/link";
+import type { SessionDetail } from "@/api/schema";
+import { BarList } from "@/components/BarList";
+import { Capped } from "@/components/Capped";
+import { Card } from "@/components/Card";
+import { Facts } from "@/components/Facts";
+import { Notice } from "@/components/Notice";
+import { sessionHref } from "@/components/SessionLink";
+import { Table } from "@/components/Table";
+import { moment } from "@/lib/dates";
+import { duration } from "@/lib/format";
+import { href } from "@/lib/params";
+import { errorColumns } from "./errorColumns";
+import { ToolBars } from "./ToolBars";
+
+export function SessionDetails({ session }: { session: SessionDetail }) {
+  const { id, errors } = session;
+  const slowest = (session.latency?.slowest ?? []).map(({ sequence_num, latency_seconds }) => ({
+    name: `Turn ${sequence_num}`,
+    value: latency_seconds,
+    href: sessionHref(id, sequence_num),
+  }));
+  return (
+    <>
+      <div className="columns">
+        <Card title="Tool use">
+          <ToolBars tools={session.tool_usage} />
+        </Card>
+        <Card title="Slowest responses">
+          <BarList bars={slowest} format={duration} noun="timed responses" few={10} />
+        </Card>
+      </div>
+      <Card title="Errors">
+        {errors.length ? (
+          <Table
+            name="Errors"
+            rows={errors}
+            columns={[...errorColumns(() => id), { name: "Turn", kind: "figure", cell: (error) => error.sequence_num }]}
+          />
+        ) : (
+          <Notice title="No tool call failed" />
+        )}
+        <Capped shown={errors.length} total={session.error_count} noun="errors" />
+      </Card>
+      <Card title="About this session" actions={<Link href={href("/graph", { session: id })}>Open in the graph</Link>}>
+        <Facts
+          facts={{
+            "Client's id": <code>{session.session_id}</code>,
+            Folder: session.directory,
+            Developer: session.developer_id,
+            Phase: session.phase,
+            Ended: moment(session.ended_at),
+            Redaction: session.redaction_mode,
+          }}
+        />
+      </Card>
+    </>
+  );
+}

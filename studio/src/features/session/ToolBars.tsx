@@ -1,0 +1,8 @@
+import type { ToolCount } from "@/api/schema";
+import { BarList } from "@/components/BarList";
+import { count } from "@/lib/format";
+
+export function ToolBars({ tools }: { tools: ToolCount[] }) {
+  const bars = tools.map((each) => ({ name: each.tool, value: each.count, note: `${count(each.errors)} failed` }));
+  return <BarList bars={bars} format={count} noun="tools" few={10} />;
+}

@@ -1,0 +1,54 @@
+import type { SessionList, TaggedSession } from "@/api/schema";
+import { Cost } from "@/components/Cost";
+import { SessionLink } from "@/components/SessionLink";
+import { type Column, Table } from "@/components/Table";
+import { moment } from "@/lib/dates";
+import { count, duration } from "@/lib/format";
+import { useParams } from "@/lib/params";
+import { TagButtons } from "./TagButtons";
+
+export const SORTS: Record<SessionList["sort"], Column<TaggedSession>> = {
+  started_at: { name: "Started", isMinor: true, cell: (row) => moment(row.started_at) },
+  duration_seconds: { name: "Length", isMinor: true, cell: (row) => duration(row.duration_seconds) },
+  turn_count: { name: "Turns", isMinor: true, cell: (row) => count(row.turn_count) },
+  tool_call_count: { name: "Calls", isMinor: true, cell: (row) => count(row.tool_call_count) },
+  error_count: { name: "Errors", isMinor: true, cell: (row) => count(row.error_count) },
+  cost_usd: { name: "Cost", cell: (row) => <Cost usd={row.cost_usd} unpriced={row.unpriced_count} /> },
+};
+
+const COLUMNS: Column<TaggedSession>[] = [
+  {
+    name: "Session",
+    kind: "main",
+    cell: ({ id, title, project, branch, model, copilot, tags }) => (
+      <>
+        <SessionLink id={id} title={title} />
+        <p className="note cut">
+          {[project, branch, model ?? copilot, tags.analyzed_kinds && "analysed"].filter(Boolean).join(" · ")}
+        </p>
+      </>
+    ),
+  },
+  ...Object.entries(SORTS).map(([key, column]) => ({
+    ...column,
+    kind: "figure" as const,
+    sortBy: key as SessionList["sort"],
+  })),
+  { name: "Tags", kind: "figure", cell: (row) => <TagButtons id={row.id} tags={row.tags} /> },
+];
+
+export function SessionTable({ list }: { list: SessionList }) {
+  const { setParams } = useParams();
+  return (
+    <Table
+      name="Sessions"
+      rows={list.sessions}
+      rowKey={({ id }) => id}
+      columns={COLUMNS}
+      order={{
+        sorting: [{ id: list.sort, desc: list.order === "desc" }],
+        onChange: ([first]) => setParams({ sort: first?.id, order: first?.desc ? null : "asc" }),
+      }}
+    />
+  );
+}

@@ -1,0 +1,77 @@
+import { type FormEvent, useState } from "react";
+import { api } from "@/api/client";
+import type { FormField } from "@/api/schema";
+import { Callout, Refusal } from "@/components/Callout";
+import { Card } from "@/components/Card";
+import { Segmented } from "@/components/Segmented";
+import { counted } from "@/lib/format";
+import { oneOf, useParams } from "@/lib/params";
+import { Field } from "./Field";
+import { ProjectRedaction } from "./ProjectRedaction";
+import { tabOf, TABS } from "./tabs";
+import { EmbeddingTrial, JudgeTrial, StoreTrial } from "./Trials";
+
+export function SettingsForm({ fields }: { fields: FormField[] }) {
+  const { params, setParams } = useParams();
+  const tab = oneOf(params.section, TABS);
+  // Only what was changed is held and sent, so a refresh overwrites no typing. Null removes a secret.
+  const [changes, setChanges] = useState<Record<string, string | null>>({});
+  const save = api.useMutation("put", "/api/config", { onSuccess: () => setChanges({}) });
+  const changed = Object.keys(changes).length;
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    save.mutate({ body: { values: changes } });
+  }
+  function discard() {
+    setChanges({});
+    save.reset();
+  }
+  return (
+    <form className="stack loose" onSubmit={submit}>
+      <Segmented look="tabs" name="Section" choices={TABS} value={tab} onChange={(section) => setParams({ section })} />
+      <Card>
+        <div className="divided">
+          {fields
+            .filter((field) => tabOf(field) === tab)
+            .map((field) => (
+              <Field
+                key={field.key}
+                field={field}
+                change={changes[field.key]}
+                onChange={(value) => setChanges({ ...changes, [field.key]: value })}
+              />
+            ))}
+        </div>
+        {changes.CCT_SA_REDACTION !== undefined && tab === "privacy" && (
+          <Callout tone="warning">
+            A stricter mode also removes text that is already stored, and that cannot be undone.
+          </Callout>
+        )}
+      </Card>
+      {tab === "general" && <StoreTrial dsn={changes.CCT_SA_DB} />}
+      {tab === "privacy" && <ProjectRedaction />}
+      {tab === "judge" && <JudgeTrial isUnsaved={changed > 0} />}
+      {tab === "embedding" && <EmbeddingTrial isUnsaved={changed > 0} />}
+      {changed > 0 ? (
+        <div className="card save-bar">
+          <Refusal error={save.error} />
+          <div className="row">
+            <span className="grow">{counted(changed, "unsaved change")}</span>
+            <button type="button" className="button" onClick={discard}>
+              Discard
+            </button>
+            <button className="button primary" disabled={save.isPending}>
+              Save
+            </button>
+          </div>
+        </div>
+      ) : (
+        save.data && (
+          <div className="save-bar">
+            <Callout tone="good">{["Saved.", ...save.data.notes].join(" ")}</Callout>
+          </div>
+        )
+      )}
+    </form>
+  );
+}

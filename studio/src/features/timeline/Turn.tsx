@@ -1,0 +1,80 @@
+import { Tag } from "lucide-react";
+import { type Dispatch, memo, type SetStateAction } from "react";
+import type { TurnView } from "@/api/schema";
+import { Badge } from "@/components/Badge";
+import { SessionLink } from "@/components/SessionLink";
+import { clock, moment } from "@/lib/dates";
+import { compact, dollars, duration, words } from "@/lib/format";
+import { Calls } from "./Calls";
+import { LabelBadges } from "./LabelBadges";
+import { TurnText } from "./TurnText";
+
+interface Props {
+  sessionId: number;
+  turn: TurnView;
+  isLinked: boolean;
+  isUnfolded: boolean;
+  setUnfolded: Dispatch<SetStateAction<Record<number, boolean>>>;
+  onLabel: (turn: TurnView) => void;
+}
+
+export const Turn = memo(function Turn({ sessionId, turn, isLinked, isUnfolded, setUnfolded, onLabel }: Props) {
+  const number = turn.sequence_num;
+  const figures = [
+    turn.latency_seconds !== null && turn.role === "assistant" && duration(turn.latency_seconds),
+    turn.context_tokens !== null && `${compact(turn.context_tokens)} context`,
+    turn.cost_usd !== null && dollars(turn.cost_usd),
+  ];
+  return (
+    <article
+      id={`turn-${number}`}
+      className="turn"
+      aria-current={isLinked}
+      data-role={turn.role}
+      data-failed={Boolean(turn.error_class) || turn.calls.some((call) => call.is_error)}
+    >
+      <header className="row note">
+        <strong>{speakerOf(turn)}</strong>
+        <SessionLink id={sessionId} turn={number}>
+          #{number}
+        </SessionLink>
+        {turn.timestamp && (
+          <time title={moment(turn.timestamp)}>{(turn.role === "user" ? moment : clock)(turn.timestamp)}</time>
+        )}
+        {turn.error_class && <Badge tone="bad">{words(turn.error_class)}</Badge>}
+        {turn.is_interrupted && <Badge tone="warning">Interrupted</Badge>}
+        {turn.follows_compaction && <Badge>After compaction</Badge>}
+        {!turn.is_counted && <Badge>Not counted</Badge>}
+        <span
+          className="figure grow"
+          title={turn.model ? `${turn.model}; ${dollars(turn.running_cost_usd)} so far` : undefined}
+        >
+          {figures.filter(Boolean).join(" · ")}
+        </span>
+        <button
+          type="button"
+          className="icon-button"
+          title="Labels"
+          aria-label={`Label turn ${number}`}
+          onClick={() => onLabel(turn)}
+        >
+          <Tag />
+        </button>
+      </header>
+      <TurnText turn={turn} />
+      {turn.calls.length > 0 && (
+        <Calls
+          calls={turn.calls}
+          isOpen={isUnfolded}
+          onToggle={(isOpen) => setUnfolded((all) => ({ ...all, [number]: isOpen }))}
+        />
+      )}
+      <LabelBadges turn={turn} />
+    </article>
+  );
+});
+
+function speakerOf({ kind, agent_id }: TurnView): string {
+  if (kind === "prompt") return agent_id === null ? "Person" : "Task";
+  return kind === "response" ? "Agent" : kind === "api_error" ? "API error" : words(kind);
+}

@@ -1,0 +1,20 @@
+import type { TurnView } from "@/api/schema";
+import { counted } from "@/lib/format";
+
+const PREVIEW_LENGTH = 500;
+
+/** A turn's words as plain text, or why there are none. */
+export function TurnText({ turn }: { turn: TurnView }) {
+  const text = turn.content ?? (turn.content_preview || turn.slash_command);
+  const length = counted(turn.content_length, "character");
+  if (turn.redaction_mode === "metadata-only" && turn.content_length) {
+    return <p className="muted">{length}, not stored: this project keeps metadata only.</p>;
+  }
+  if (!text) return turn.calls.length ? null : <p className="muted">This turn has no text.</p>;
+  return (
+    <p className="verbatim">
+      {text.trim()}
+      {!turn.archived && [...text].length >= PREVIEW_LENGTH && <span className="note"> … preview of {length}</span>}
+    </p>
+  );
+}

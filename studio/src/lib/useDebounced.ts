@@ -1,0 +1,12 @@
+import { useEffect, useState } from "react";
+
+const PAUSE_MS = 150;
+
+export function useDebounced<Value>(value: Value): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}

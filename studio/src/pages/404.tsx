@@ -1,0 +1,5 @@
+import { NotFound } from "@/components/NotFound";
+
+export default function UnknownPage() {
+  return <NotFound subject="Page" />;
+}

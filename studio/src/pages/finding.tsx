@@ -1,0 +1,73 @@
+import { api } from "@/api/client";
+import { Card } from "@/components/Card";
+import { Cost } from "@/components/Cost";
+import { DetailPage } from "@/components/DetailPage";
+import { NotFound } from "@/components/NotFound";
+import { Page } from "@/components/Page";
+import { Prose } from "@/components/Prose";
+import { Stat, Stats } from "@/components/Stats";
+import { Advice } from "@/features/findings/Advice";
+import { BeforeAndAfter } from "@/features/findings/BeforeAndAfter";
+import { Evidence, Examples } from "@/features/findings/Evidence";
+import { KINDS } from "@/features/findings/kinds";
+import { Trend } from "@/features/findings/Trend";
+import { day } from "@/lib/dates";
+import { useFilters } from "@/lib/filters";
+import { count, counted, duration } from "@/lib/format";
+import { useParams } from "@/lib/params";
+
+export default function FindingPage() {
+  const { id } = useParams().params;
+  return id ? <Finding id={id} /> : <NotFound subject="Finding" />;
+}
+
+function Finding({ id }: { id: string }) {
+  const { filters, filteredHref, isFiltered } = useFilters();
+  const params = { path: { finding_id: id }, query: { ...filters, limit: 20 } };
+  const query = api.useQuery("get", "/api/findings/{finding_id}", { params });
+  const parent = { name: "Findings", href: filteredHref("/findings") };
+  return (
+    <DetailPage subject="Finding" parent={parent} query={query}>
+      {(finding) => (
+        <Page
+          title={finding.title}
+          parent={parent}
+          summary={[
+            KINDS[finding.kind],
+            finding.project,
+            `${day(finding.first_seen)} to ${day(finding.last_seen)}`,
+            isFiltered && "within your filters",
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        >
+          <Stats>
+            <Stat
+              name="Estimated cost"
+              value={<Cost usd={finding.cost_usd} unpriced={finding.unpriced_occurrences} />}
+            />
+            <Stat name="Time lost" value={duration(finding.minutes * 60 || null)} />
+            <Stat name="Occurrences" value={count(finding.occurrences)} />
+            <Stat
+              name="Sessions"
+              value={count(finding.sessions)}
+              note={finding.developers > 1 && `of ${counted(finding.developers, "developer")}`}
+            />
+          </Stats>
+          <Card title="What to change">
+            <Advice finding={finding} />
+            <p className="note">
+              How the cost is estimated: <Prose text={finding.method} />
+            </p>
+          </Card>
+          <div className="columns">
+            <Trend finding={finding} />
+            <BeforeAndAfter finding={finding} />
+          </div>
+          <Examples finding={finding} />
+          <Evidence finding={finding} />
+        </Page>
+      )}
+    </DetailPage>
+  );
+}

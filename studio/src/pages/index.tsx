@@ -1,0 +1,49 @@
+import { api } from "@/api/client";
+import { FilterBar } from "@/components/FilterBar";
+import { Loaded } from "@/components/Loaded";
+import { NoSessions } from "@/components/NoSessions";
+import { Page } from "@/components/Page";
+import { CostCards } from "@/features/home/CostCards";
+import { Freshness } from "@/features/home/Freshness";
+import { LabelCards } from "@/features/home/LabelCards";
+import { PhaseReport } from "@/features/home/PhaseReport";
+import { RecentErrors } from "@/features/home/RecentErrors";
+import { ResponseTime } from "@/features/home/ResponseTime";
+import { Spend } from "@/features/home/Spend";
+import { ToolUse } from "@/features/home/ToolUse";
+import { TopFindings } from "@/features/home/TopFindings";
+import { Totals } from "@/features/home/Totals";
+import { AlertList } from "@/features/team/AlertList";
+import { useFilters } from "@/lib/filters";
+
+export default function Home() {
+  const { filters } = useFilters();
+  const overview = api.useQuery("get", "/api/dashboard/kpis", { params: { query: filters } });
+  const alerts = api.useQuery("get", "/api/team/alerts", {}, { enabled: overview.isSuccess });
+  return (
+    <Page title="Home" summary={overview.isPending ? "\u00a0" : <Freshness />} actions={<FilterBar />}>
+      {alerts.data && <AlertList alerts={alerts.data.alerts} />}
+      <Loaded query={overview} height={92}>
+        {(data) =>
+          data.totals.sessions + data.totals.excluded_noise + data.totals.requests === 0 ? (
+            <NoSessions />
+          ) : (
+            <>
+              <Totals totals={data.totals} />
+              <Spend totals={data.totals} />
+              <TopFindings />
+              <CostCards />
+              <div className="columns">
+                <ToolUse overview={data} />
+                <ResponseTime />
+              </div>
+              <LabelCards sentiments={data.sentiment_distribution} />
+              <RecentErrors />
+              <PhaseReport />
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,59 @@
+import { api } from "@/api/client";
+import { Card } from "@/components/Card";
+import { DetailPage } from "@/components/DetailPage";
+import { NotFound } from "@/components/NotFound";
+import { Page } from "@/components/Page";
+import { Segmented } from "@/components/Segmented";
+import { sessionName } from "@/components/SessionLink";
+import { Analyses } from "@/features/analyses/Analyses";
+import { Course } from "@/features/session/Course";
+import { SessionDetails } from "@/features/session/SessionDetails";
+import { SessionStats } from "@/features/session/SessionStats";
+import { Similar } from "@/features/session/Similar";
+import { TagButtons } from "@/features/sessions/TagButtons";
+import { Timeline } from "@/features/timeline/Timeline";
+import { moment } from "@/lib/dates";
+import { oneOf, useParams, wholeNumber } from "@/lib/params";
+
+const TABS = { timeline: "Timeline", details: "Tools and errors", analyses: "Analyses", similar: "Similar" };
+const PARENT = { name: "Sessions", href: "/sessions" };
+
+export default function SessionPage() {
+  const id = wholeNumber(useParams().params.id);
+  return id === undefined ? <NotFound subject="Session" /> : <Session id={id} />;
+}
+
+function Session({ id }: { id: number }) {
+  const { params, setParams } = useParams();
+  const tab = oneOf(params.tab, TABS);
+  // The timeline loads its own turns.
+  const query = api.useQuery("get", "/api/sessions/{id}", { params: { path: { id }, query: { limit: 1 } } });
+  return (
+    <DetailPage subject="Session" parent={PARENT} query={query}>
+      {(session) => (
+        <Page
+          title={sessionName(id, session.title)}
+          parent={PARENT}
+          summary={[session.project, session.branch, session.copilot, session.model, moment(session.started_at)]
+            .filter(Boolean)
+            .join(" · ")}
+          actions={<TagButtons id={id} tags={session.tags} />}
+        >
+          <SessionStats session={session} />
+          <Segmented look="tabs" name="View" choices={TABS} value={tab} onChange={(tab) => setParams({ tab })} />
+          {tab === "timeline" && (
+            <div className="with-aside">
+              <Card>
+                <Timeline session={session} />
+              </Card>
+              <Course session={session} />
+            </div>
+          )}
+          {tab === "details" && <SessionDetails session={session} />}
+          {tab === "analyses" && <Analyses id={id} />}
+          {tab === "similar" && <Similar id={id} />}
+        </Page>
+      )}
+    </DetailPage>
+  );
+}

@@ -1,0 +1,52 @@
+import Link from "next/link";
+import { Menu, Search } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { Connection } from "./Connection";
+import { Navigation } from "./Navigation";
+import { Palette } from "./Palette";
+import { ThemeButton } from "./ThemeButton";
+
+export function Shell({ children }: { children: ReactNode }) {
+  const [isMenuOpen, setMenuOpen] = useState(false);
+  const [isSearching, setSearching] = useState(false);
+  useEffect(() => {
+    function onKey(event: KeyboardEvent) {
+      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "k") return;
+      event.preventDefault();
+      setSearching(true);
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  return (
+    <div className="shell">
+      <aside className="sidebar" data-open={isMenuOpen} aria-label="Session Analytics">
+        <button type="button" className="skip button" onClick={() => document.querySelector("main")?.focus()}>
+          Skip to content
+        </button>
+        <Link href="/" className="brand">
+          Session Analytics
+        </Link>
+        <button type="button" className="button search-button" aria-label="Search" onClick={() => setSearching(true)}>
+          <Search /> <span>Search</span> <kbd>Ctrl K</kbd>
+        </button>
+        <button
+          type="button"
+          className="button menu-button"
+          aria-label="Menu"
+          aria-expanded={isMenuOpen}
+          onClick={() => setMenuOpen(!isMenuOpen)}
+        >
+          <Menu />
+        </button>
+        <Navigation onLeave={() => setMenuOpen(false)} />
+        <ThemeButton />
+      </aside>
+      <main tabIndex={-1}>
+        <Connection />
+        {children}
+      </main>
+      {isSearching && <Palette onClose={() => setSearching(false)} />}
+    </div>
+  );
+}
