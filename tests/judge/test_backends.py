@@ -77,6 +77,16 @@ def test_only_a_prompt_that_the_server_cut_is_refused(server, size, cut_to):
     assert len(server.requests) == (1 if size == 300 else 2)
 
 
+def test_a_model_that_always_thinks_gets_room_for_it(server):
+    def answer(request):
+        has_room = request["options"]["num_predict"] > 2000
+        message = {"role": "assistant", "thinking": "Hm.", "content": '{"fine": true}' if has_room else ""}
+        return Reply(body=json.dumps({"message": message, "done_reason": "stop" if has_room else "length"}))
+
+    server.answer = answer
+    assert (ask("ollama"), len(server.requests)) == ({"fine": True}, 2)
+
+
 def test_retry_after_is_honoured(server):
     replies = iter([Reply(status=429, headers={"Retry-After": 0.3}), {"fine": True}])
     server.answer = lambda _: next(replies)
