@@ -125,5 +125,16 @@ def test_edits_commits_and_commands_give_files_and_activities_but_are_not_counte
     ]
     by_activity = report("activity")
     assert {(each.tool_calls, each.tool_errors) for each in (by_activity.totals, *by_activity.rows)} == {(0, 0)}
-    assert "edit" in {row.key for row in by_activity.rows}
+    assert [(row.key, row.requests) for row in by_activity.rows] == [("edit", 2)]
     assert (rows("SELECT * FROM tool_rollup"), files_holding("private")) == ([], [])
+
+
+def test_failed_edits_in_a_history_without_usage_are_found_and_have_no_price(home):
+    history = AiderHistory(home / "shop")
+    for _ in range(3):
+        history.chat().prompt().add("\nTry this.\n\n").says(f"{UNMATCHED_EDIT}cart.py")
+    history.save()
+    sync("process", "findings")
+    assert (
+        rows("SELECT cause, cost_usd FROM incident WHERE kind = 'recurring_failure'") == [("edit_not_found", None)] * 3
+    )

@@ -71,12 +71,15 @@ def _recoveries(moves: list[Move], failures: list[_Failure], rules: FailureRules
         claimed = sorted(unclaimed.intersection(range(failure.place + 1, last + 1)))
         unclaimed.difference_update(claimed)
         call = failure.call
+        cost_usd, duration_ms = charge(moves[place] for place in claimed)
         yield Incident(
             "recurring_failure",
             moves[failure.place],
             call.subject,
             call.subject,
-            *charge(moves[place] for place in claimed),
+            # Where requests have no price, that none followed does not show that the failure was free.
+            cost_usd if claimed or moves[failure.place].cost_usd is not None else None,
+            duration_ms,
             cause=_cause(failure, rules),
             error_hash=call.error_hash or "" if call.error_class in rules.told_apart_by_message else "",
             example=call.file_path,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from session_analytics_dagster.domain.mining.rules import ProcessRules
-from session_analytics_dagster.domain.records import MAIN_AGENT
+from session_analytics_dagster.domain.records import CLIENT_ACTION, MAIN_AGENT
 
 RESPOND = "respond"
 
@@ -142,7 +142,11 @@ def _describe(thread: list[Move], rules: ProcessRules, ranks: dict[str, int]) ->
         for call in move.calls:
             if end and call.finished_ms and call.finished_ms > end:
                 end = call.finished_ms
-            if activity is None or ranks.get(call.activity, len(ranks)) < ranks.get(activity, len(ranks)):
+            # The commit that Aider adds to an edit is not what the reply was paid for.
+            if activity is None or (
+                call.tool_name_raw != CLIENT_ACTION
+                and ranks.get(call.activity, len(ranks)) < ranks.get(activity, len(ranks))
+            ):
                 activity = call.activity
             move.mcp_server = move.mcp_server or call.mcp_server
         if move.role == "assistant":
