@@ -36,7 +36,7 @@ def test_every_command_line_in_the_manual_uses_options_that_exist():
             words = line.split()
             name = next((name for name in (" ".join(words[:2]), words[0]) if name in options), None)
             seen += 1
-            if name is None or set(re.findall(r"--[a-z-]+", line)) - options[name] - {"--help"}:
+            if name is None or set(re.findall(r"--[a-z-]+", line.partition(" -- ")[0])) - options[name] - {"--help"}:
                 unknown.append(f"{page.name}: {line}")
     assert seen > 30
     assert unknown == []
