@@ -7,7 +7,6 @@ import ollama
 import pytest
 from msgspec import structs
 
-from session_analytics_dagster.ask import conversation, loop
 from session_analytics_dagster.ask.results import WITHHELD
 from session_analytics_dagster.ask.tools import LOOKUPS
 from session_analytics_dagster.config.ask import load_ask_rules
@@ -178,7 +177,7 @@ def test_a_policy_tightened_during_a_question_stops_it(ids, api, server):
     assert events[-1]["prerequisite"] == "redaction" and len(server.requests) == 1
 
 
-def test_a_teammates_words_are_not_sent(postgres_dsn, history, ask, server, monkeypatch, tmp_path):
+def test_a_teammates_words_are_not_sent(postgres_dsn, history, api, ask, server, monkeypatch, tmp_path):
     monkeypatch.setenv("CCT_SA_DB", postgres_dsn)
     shop = history()["shop1"]
     lookups = [call("find_sessions"), call("search_text", query="field"), call("usage", by="session")]
@@ -186,6 +185,7 @@ def test_a_teammates_words_are_not_sent(postgres_dsn, history, ask, server, monk
     ask(*lookups, DONE)
     assert "coupon" in said(server.requests[-1])
     monkeypatch.setenv("CCT_SA_HOME", str(tmp_path / "another-installation"))
+    api.app.state.context.close()
     assert all(result["error"] is None for result in results(ask(*lookups, DONE)))
     sent = said(server.requests[-1])
     assert re.findall(".{0,80}coupon", sent) == [] and WITHHELD in sent
@@ -207,9 +207,9 @@ def test_the_command_prints_the_answer_and_what_backs_it(ids, server):
 
 def test_a_real_ollama_looks_up_and_answers(ids, ollama_server, api, monkeypatch):
     """The model is too small to answer well, so this shows only that the schemas hold it to the protocol."""
-    brief = structs.replace(load_ask_rules(), max_steps=1)
-    for module in (loop, conversation):
-        monkeypatch.setattr(module, "load_ask_rules", lambda: brief)
+    brief = structs.replace(load_ask_rules(), max_steps=1, result_chars=400)
+    for module in ("loop", "results"):
+        monkeypatch.setattr(f"session_analytics_dagster.ask.{module}.load_ask_rules", lambda: brief)
     # On a busy machine the model's threads mostly wait for each other.
     ollama.Client(ollama_server.url).create("one-thread", from_=ollama_server.chat_model, parameters={"num_thread": 1})
     monkeypatch.setenv("CCT_SA_OLLAMA_URL", ollama_server.url)
