@@ -14,6 +14,8 @@ from session_analytics_dagster.domain.fitting import Json, as_json_text
 from session_analytics_dagster.queries.graph.catalogue import catalogue
 
 _TEXT = {"type": "string"}
+# A small model can ramble in a free string until it runs out of tokens.
+_SHORT_TEXT = {"type": "string", "maxLength": 120}
 _ANSWER_FIELDS: dict[str, Schema] = {"answer": _TEXT, "sessions": {"type": "array", "items": {"type": "integer"}}}
 ANSWER_SCHEMA = object_schema(_ANSWER_FIELDS)
 
@@ -32,7 +34,8 @@ def reply_schema(backend: str) -> Schema:
     """Ollama holds even a small model to each lookup's own arguments. The others take no choice at a schema's top."""
     if backend == "ollama":
         lookups = [
-            object_schema({"why": _TEXT, "tool": {"enum": [name]}, "args": _argument_schema(name)}) for name in LOOKUPS
+            object_schema({"why": _SHORT_TEXT, "tool": {"enum": [name]}, "args": _argument_schema(name)})
+            for name in LOOKUPS
         ]
         return {"anyOf": [ANSWER_SCHEMA, *lookups]}
     lookup = {"why": _TEXT, "tool": _TEXT | {"enum": list(LOOKUPS)}, "args": {"type": "object"}}

@@ -5,7 +5,7 @@ The SDK's decorators coerce arguments and ignore unknown ones, so this is built 
 
 from contextlib import closing
 from importlib.metadata import version
-from threading import Thread
+from threading import Timer
 from typing import Any
 
 import anyio
@@ -19,6 +19,7 @@ from session_analytics_dagster.mcp.catalogue import INSTRUCTIONS, RESOURCES, TOO
 from session_analytics_dagster.mcp.reader import Reader
 
 _NAME = "session-analytics"
+_SENDING_SECONDS = 0.1
 _JSON = "application/json"
 _READ_ONLY = types.ToolAnnotations(
     read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
@@ -33,10 +34,9 @@ def serve(db: str | None) -> None:
 
 def build_server(reader: Reader) -> Server[Any]:
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        tools = [_tool(name, kind) for name, kind in TOOLS.items()]
         # While the agent reads the list, so that neither the list nor the first call waits.
-        Thread(target=reader.load).start()
-        return types.ListToolsResult(tools=tools)
+        Timer(_SENDING_SECONDS, reader.load).start()
+        return types.ListToolsResult(tools=[_tool(name, kind) for name, kind in TOOLS.items()])
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         kind = _known(TOOLS, params.name, "tool")

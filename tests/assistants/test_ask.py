@@ -7,6 +7,7 @@ import ollama
 import pytest
 from msgspec import structs
 
+from session_analytics_dagster.ask.prompt import ANSWER_SCHEMA
 from session_analytics_dagster.ask.results import WITHHELD
 from session_analytics_dagster.ask.tools import LOOKUPS
 from session_analytics_dagster.config.ask import load_ask_rules
@@ -210,6 +211,13 @@ def test_a_real_ollama_looks_up_and_answers(ids, ollama_server, api, monkeypatch
     brief = structs.replace(load_ask_rules(), max_steps=1, result_chars=400)
     for module in ("loop", "results"):
         monkeypatch.setattr(f"session_analytics_dagster.ask.{module}.load_ask_rules", lambda: brief)
+    # Left alone, it rambles until it runs out of tokens.
+    monkeypatch.setitem(ANSWER_SCHEMA["properties"], "answer", {"type": "string", "minLength": 10, "maxLength": 60})
+    monkeypatch.setitem(
+        ANSWER_SCHEMA["properties"],
+        "sessions",
+        {"type": "array", "items": {"type": "integer", "minimum": 0, "maximum": 9}, "maxItems": 2},
+    )
     # On a busy machine the model's threads mostly wait for each other.
     ollama.Client(ollama_server.url).create("one-thread", from_=ollama_server.chat_model, parameters={"num_thread": 1})
     monkeypatch.setenv("CCT_SA_OLLAMA_URL", ollama_server.url)
