@@ -71,6 +71,7 @@ def fill_team_store(store: Store) -> None:
             connection.execute(insert(turn).from_select(list(columns), turns.order_by(session.c.id, n)))
         connection.execute(_one_call_per_request())
         if store.is_shared:
+            connection.exec_driver_sql(f"SELECT setval('copilot_session_id_seq', {len(rows)})")
             connection.exec_driver_sql("ANALYZE")
         refresh_sessions(connection, range(1, len(rows) + 1))
         _add_work(connection)

@@ -28,7 +28,7 @@ def run(bench: Bench) -> None:
         _time_first_ingest(bench, server)
         dsn = server.create_database()
         _fill(bench, dsn)
-        time_under_load(bench, dsn)
+        _time_under_load(bench, dsn)
 
 
 def _time_first_ingest(bench: Bench, server: PostgresServer) -> None:
@@ -60,7 +60,7 @@ def _fill(bench: Bench, dsn: str) -> None:
             connection.exec_driver_sql("VACUUM ANALYZE")
 
 
-def time_under_load(bench: Bench, dsn: str) -> None:
+def _time_under_load(bench: Bench, dsn: str) -> None:
     reader, *writers = (_member(bench, dsn, number) for number in range(1 + _WRITERS))
     with served(reader) as client:
         bench.report.line("with no writer", "")

@@ -19,8 +19,9 @@ _MAY_REWRITE = """
 # A rewrite keeps the deleted rows that an open transaction could still see. One that writes counts in any database.
 _OLDER_TRANSACTIONS = """
     SELECT count(*) FROM pg_stat_activity
-    WHERE pid <> pg_backend_pid() AND backend_type IS DISTINCT FROM 'autovacuum worker' AND (
-        age(backend_xid) > age(%(now)s::xid) OR datname = current_database() AND age(backend_xmin) > age(%(now)s::xid)
+    WHERE pid <> pg_backend_pid() AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) AND (
+        age(backend_xid) > age(%(now)s::xid)
+        OR coalesce(datname = current_database(), true) AND age(backend_xmin) > age(%(now)s::xid)
     )
 """
 
