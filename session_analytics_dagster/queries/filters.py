@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
+from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, func, or_, select, true
@@ -12,7 +13,7 @@ from session_analytics_dagster.domain.clock import to_ms
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, current_month, month_of
 from session_analytics_dagster.domain.storable import storable
-from session_analytics_dagster.store.tables.sessions import session, usage_rollup
+from session_analytics_dagster.store.tables.sessions import session, session_directory, usage_rollup
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?|(\d\d)(\d\d))")
 _DAYS_AGO = re.compile(r"(\d{1,4})d")
@@ -137,7 +138,7 @@ def _parse_days(name: str, text: str, today: date) -> tuple[date, date]:
 
 
 def _in_project(text: str) -> ColumnElement[bool]:
-    """A project's name or path; failing that, any part of one."""
+    """A project's name or path, or a folder in one of its checkouts; failing that, any part of one."""
     wanted = text.rstrip("/\\") or text
 
     def is_named(table: Any) -> ColumnElement[bool]:
@@ -145,4 +146,19 @@ def _in_project(text: str) -> ColumnElement[bool]:
 
     other = session.alias("other")
     is_part = or_(*(column.icontains(wanted, autoescape=True) for column in session.c["project", "directory"]))
-    return or_(is_named(session), and_(~select(other.c.id).where(is_named(other)).exists(), is_part))
+    is_unnamed = ~select(other.c.id).where(is_named(other)).exists()
+    if not (path := PurePath(wanted)).is_absolute():
+        return or_(is_named(session), and_(is_unnamed, is_part))
+    root = session_directory.c.checkout_root
+    around = (
+        select(other.c.project)
+        .join_from(session_directory, other, session_directory.c.session_id == other.c.id)
+        .where(
+            root.in_([str(folder) for folder in (path, *path.parents)]), session_directory.c.path == other.c.directory
+        )
+        .order_by(func.length(root).desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+    is_unseen = ~select(other.c.id).where(other.c.directory.icontains(wanted, autoescape=True)).exists()
+    return or_(is_named(session), and_(is_unnamed, or_(is_part, and_(is_unseen, session.c.project == around))))

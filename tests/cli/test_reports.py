@@ -1,6 +1,7 @@
 """`usage`, `sessions`, `list` and `doctor`, as a person runs them."""
 
 import os
+import subprocess
 from typing import get_args
 
 import pytest
@@ -99,3 +100,13 @@ def test_a_command_is_a_dagster_run_and_one_with_nothing_new_loads_nothing_heavy
         (run,) = instance.get_runs()
         assert run.is_success
         assert {key.to_user_string() for key in instance.get_asset_keys()} >= {"ingest", "redaction", "cost"}
+
+
+def test_a_folder_inside_a_checkout_names_its_project(home, store_dsn):
+    for name in ("shop", "blog"):
+        subprocess.run(["git", "init", "-q", home / name], check=True)
+        ClaudeSession(home, cwd=str(home / name)).prompt().reply().save()
+    sync()
+    inside = cli_json("usage", "--by", "project", "--project", home / "shop/src/cart")
+    assert [row["key"] for row in inside["rows"]] == ["shop"]
+    assert cli_json("usage", "--project", home / "other")["rows"] == []
