@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -49,8 +50,14 @@ def main() -> None:
     # Imports and batches make many objects and few cycles, so frequent collections and the final one are waste.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         build_app(sys.argv[1:])()
+    except SystemExit as stop:
+        # Typer and Rich answer a closed pipe with 1, which to a script means an alert.
+        if not isinstance(stop.__context__, BrokenPipeError):
+            raise
     except AnalyticsError as error:
         _fail(str(error), error.exit_code)
     except BrokenPipeError:

@@ -14,32 +14,38 @@ _PROJECT_WIDTH = 18
 # What the list's other columns take.
 _LIST_MARGIN = 50
 _TIMELINE_MARGIN = 40
-_WIDE = 110
+_NARROW_MARGIN = 33
+_NARROW, _WIDE = 78, 110
 
 
 def print_sessions(listed: SessionList, zone: tzinfo | None) -> None:
     screen = console()
     is_wide = screen.width >= _WIDE
     project_width = min(max((len(row.project or "") for row in listed.sessions), default=0), _PROJECT_WIDTH)
-    title_width = max(screen.width - _LIST_MARGIN - max(project_width, 7) - (20 if is_wide else 0), 12)
+    is_roomy = screen.width >= _NARROW
+    margin = _LIST_MARGIN + max(project_width, 7) + 20 * is_wide if is_roomy else _NARROW_MARGIN
+    title_width = max(screen.width - margin, 12)
     table = new_table(
-        ["Id", "Started", "Project", *["Client"] * is_wide, "Title"], [*["Time"] * is_wide, "Turns", "Errors", "Cost"]
+        ["Id", "Started", *["Project"] * is_roomy, *["Client"] * is_wide, "Title"],
+        [*["Time"] * is_wide, *["Turns", "Errors"] * is_roomy, "Cost"],
     )
     for row in listed.sessions:
         table.add_row(
             str(row.id),
             local_time(row.started_at, zone),
-            cell(row.project, _PROJECT_WIDTH),
+            *[cell(row.project, _PROJECT_WIDTH)] * is_roomy,
             *[row.copilot] * is_wide,
             cell(row.title, title_width),
             *[duration(row.duration_seconds)] * is_wide,
-            f"{row.turn_count:,}",
-            f"{row.error_count:,}",
+            *[f"{row.turn_count:,}", f"{row.error_count:,}"] * is_roomy,
             dollars(row.cost_usd, is_partial=row.unpriced_count > 0),
         )
     if listed.sessions:
         screen.print(table)
         screen.print()
+    elif listed.excluded_noise:
+        screen.print("Every matching session is very short or temporary; --include-noise lists them.", style="dim")
+        return
     note = f"Showing {len(listed.sessions):,} of {counted(listed.total, 'session')}."
     if listed.excluded_noise:
         note += f" {listed.excluded_noise:,} more are very short or temporary; --include-noise lists them."

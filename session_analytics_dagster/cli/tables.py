@@ -70,4 +70,5 @@ def local_time(stamp: str | None, zone: tzinfo | None = None, pattern: str = "%Y
 
 def bar(value: float, largest: float, width: int) -> Text:
     whole, part = divmod(round(8 * width * value / largest) if largest else 0, 8)
-    return Text(("█" * whole + _EIGHTHS[part]).rstrip(), style="cyan")
+    has_blocks = sys.stdout.encoding.lower().startswith("utf")
+    return Text(("█" * whole + _EIGHTHS[part]).rstrip() if has_blocks else "#" * whole, style="cyan", overflow="crop")

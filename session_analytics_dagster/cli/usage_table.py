@@ -10,9 +10,9 @@ from session_analytics_dagster.queries.usage import Figures, UsageReport, UsageR
 from session_analytics_dagster.store.database import Store
 
 _COLUMNS = ("Sessions", "Requests", "Input", "Output", "Cache read", "Cache write", "Cost")
-# What a narrow terminal loses, in order, before names are cut short.
-_EXPENDABLE = ("Input", "Cache write", "Sessions")
 _LONGEST_NAME = 60
+# What a narrow terminal loses, in order, to leave names this much room.
+_EXPENDABLE = {**dict.fromkeys(("Input", "Cache write", "Sessions"), _LONGEST_NAME), "Cache read": 24, "Output": 24}
 _BAR_WIDTHS = (6, 24)
 _GAP = 2
 
@@ -23,8 +23,8 @@ def print_usage(store: Store, report: UsageReport, by: str, filters: Filters) ->
     cells = [_cells(figures) for figures in (*report.rows, report.totals)]
     widths = {name: max(len(name), *(len(row[name]) for row in cells)) + _GAP for name in _COLUMNS}
     name_width = min(max(len(by), len("Total"), *map(len, names)), _LONGEST_NAME)
-    for name in _EXPENDABLE:
-        if name_width + sum(widths.values()) + _BAR_WIDTHS[0] + _GAP > screen.width:
+    for name, room in _EXPENDABLE.items():
+        if min(name_width, room) + sum(widths.values()) + _BAR_WIDTHS[0] + _GAP > screen.width:
             del widths[name]
     spare = screen.width - sum(widths.values()) - _GAP
     name_width = max(min(name_width, spare - _BAR_WIDTHS[0]), 10)

@@ -1,5 +1,6 @@
 """The privacy policy: which projects are stored, and how much of their text."""
 
+import re
 from collections.abc import Collection
 from typing import Literal
 
@@ -115,6 +116,14 @@ class PrivacyPolicy(Struct, frozen=True):
             for key, rule in self.projects.items()
         }
 
+    def names_opted_out(self, file_path: str) -> bool:
+        """For a file that states no directory. Clients name its folder after the project's, in varying punctuation."""
+        keys = {key for key, rule in self.projects.items() if rule.ingest == "off"}
+        parts = {key for key in keys if "/" in key or "\\" in key} | {
+            rule.match for rule in self.project_ids if rule.id in keys
+        }
+        return any(_unpunctuated(part) in _unpunctuated(file_path) for part in parts)
+
     def _rules_of(self, workplace: Workplace) -> dict[str, ProjectRule]:
         if not self.projects:
             return {}
@@ -149,3 +158,7 @@ class PrivacyPolicy(Struct, frozen=True):
 def _comparable(path: str) -> str:
     """Case is ignored because macOS and Windows ignore it, and a missed rule would leak."""
     return path.replace("\\", "/").rstrip("/").casefold() + "/"
+
+
+def _unpunctuated(path: str) -> str:
+    return re.sub("[^a-z0-9]", "-", path.lower())

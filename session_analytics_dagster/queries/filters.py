@@ -1,8 +1,10 @@
 """The filters that every report takes. Dates are whole days in the report's time zone, and both ends are included."""
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import PurePath
 from typing import Any
 
@@ -16,7 +18,9 @@ from session_analytics_dagster.domain.storable import storable
 from session_analytics_dagster.store.tables.sessions import session, session_directory, usage_rollup
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?|(\d\d)(\d\d))")
-_DAYS_AGO = re.compile(r"(\d{1,4})d")
+_DAYS_AGO = re.compile(r"(\d{1,4})([dw])")
+_MONTH_NAMED = [f"{order} %Y" for month in ("%b", "%B") for order in (f"%d {month}", f"{month} %d")]
+_RELATIVE_FOLDER = re.compile(r"(?:\.\.?|~)(?:[/\\]|$)")
 _YEARS = range(1971, 3000)
 
 
@@ -63,7 +67,7 @@ class Filters:
         return and_(
             session.c.copilot.in_(self.copilots) if self.copilots else true(),
             _in_project(self.project) if self.project else true(),
-            session.c.developer_id == self.developer if self.developer else true(),
+            func.lower(session.c.developer_id) == func.lower(self.developer) if self.developer else true(),
         )
 
     def of_active_sessions(self) -> ColumnElement[bool]:
@@ -84,13 +88,13 @@ def parse_filters(
     developer: str | None = None,
 ) -> Filters:
     """Takes what a person typed. Blank values count as not given."""
-    zone = _parse_zone(timezone.strip()) if timezone else None
+    zone = _parse_zone(timezone.strip()) if timezone and timezone.strip() else None
     today = datetime.now(zone).date()
-    first = _parse_days("since", since, today)[0] if since else None
-    last = _parse_days("until", until, today)[1] if until else None
+    first = _parse_days("since", since, today)[0] if since and since.strip() else None
+    last = _parse_days("until", until, today)[1] if until and until.strip() else None
     if first and last and first > last:
         raise UsageError(f"since ({first}) is after until ({last}). Swap them.")
-    return Filters(first, last, zone, parse_copilots(copilots), typed(project), typed(developer))
+    return Filters(first, last, zone, parse_copilots(copilots), _parse_project(project), typed(developer))
 
 
 def parse_copilots(names: list[str] | None) -> tuple[str, ...]:
@@ -109,6 +113,16 @@ def parse_day(name: str, text: str, zone: tzinfo | None) -> date:
     return _parse_days(name, text, datetime.now(zone).date())[0]
 
 
+def _parse_project(text: str | None) -> str | None:
+    """`.` stands for the repository of that folder; as a part of a name it would match by accident."""
+    if not (project := typed(text)) or not _RELATIVE_FOLDER.match(project):
+        return project
+    from session_analytics_dagster.sources.git_checkout import inspect_workplace
+
+    workplace = inspect_workplace(os.path.abspath(os.path.expanduser(project)))
+    return storable(workplace.repository_root or workplace.path)
+
+
 def _parse_zone(name: str) -> tzinfo:
     from zoneinfo import ZoneInfo, available_timezones
 
@@ -120,12 +134,11 @@ def _parse_zone(name: str) -> tzinfo:
         raise UsageError(f"timezone {name!r} is not known. Use a name such as UTC or Europe/Berlin.") from None
 
 
-def _parse_days(name: str, text: str, today: date) -> tuple[date, date]:
+def _parse_days(name: str, written: str, today: date) -> tuple[date, date]:
     """The first and last day that the text stands for. Day-first and month-first dates are refused as ambiguous."""
-    text = text.strip().lower()
-    text = {"today": "0d", "yesterday": "1d"}.get(text, text)
+    text = {"today": "0d", "yesterday": "1d"}.get(written.strip().lower(), written.strip().lower())
     if ago := _DAYS_AGO.fullmatch(text):
-        day = today - timedelta(days=int(ago[1]))
+        day = max(today - timedelta(days=int(ago[1]) * (7 if ago[2] == "w" else 1)), date(_YEARS[0], 1, 1))
         return day, day
     if (parts := _YEAR_FIRST.fullmatch(text)) and int(parts[1]) in _YEARS:
         year, month, day_of_month = int(parts[1]), int(parts[2] or parts[4]), parts[3] or parts[5]
@@ -134,7 +147,15 @@ def _parse_days(name: str, text: str, today: date) -> tuple[date, date]:
             return first, first if day_of_month else date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1)
         except ValueError:
             pass
-    raise UsageError(f"{name} {text!r} is not a date. Write it year first (2026-10-31 or 2026-10), or as 7d or today.")
+    if text.isascii() and text.isdigit() and len(text) == 4 and int(text) in _YEARS:
+        return date(int(text), 1, 1), date(int(text), 12, 31)
+    for spelling in _MONTH_NAMED:
+        with suppress(ValueError):
+            if (day := datetime.strptime(text.replace(",", ""), spelling).replace(tzinfo=UTC).date()).year in _YEARS:
+                return day, day
+    raise UsageError(
+        f"{name} {written!r} is not a date. Write a whole day, year first (2026-10-31), or 2026-10, 7d or today."
+    )
 
 
 def _in_project(text: str) -> ColumnElement[bool]:

@@ -1,10 +1,10 @@
 """The record of which files have been read, and what was skipped in them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, delete, select, update
 
 from session_analytics_dagster.store.bulk import chunks, upsert_rows
 from session_analytics_dagster.store.tables.bookkeeping import session_source, source_file
@@ -33,3 +33,15 @@ def forget_files(connection: Connection, installation_id: str, path_hashes: Coll
     own_files = delete(source_file).where(source_file.c.installation_id == installation_id)
     for hashes in chunks(path_hashes):
         connection.execute(own_files.where(source_file.c.path_hash.in_(hashes)))
+
+
+def unname_files(connection: Connection, installation_id: str, is_private: Callable[[str], bool]) -> None:
+    """Drops the private paths of files that gave no session, with their skips."""
+    is_own = source_file.c.installation_id == installation_id
+    query = select(*source_file.c["path_hash", "path"]).where(
+        is_own, source_file.c.path.is_not(None), source_file.c.path_hash.not_in(select(session_source.c.path_hash))
+    )
+    private = [path_hash for path_hash, path in connection.execute(query) if is_private(path)]
+    unnamed = update(source_file).where(is_own).values(path=None, skipped_count=0, skips=None)
+    for hashes in chunks(private):
+        connection.execute(unnamed.where(source_file.c.path_hash.in_(hashes)))

@@ -10,7 +10,7 @@ from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.defs.instance import open_instance
 from session_analytics_dagster.domain.dimensions import Dimension
 from tests.support.claude import ClaudeSession, usage
-from tests.support.product import cli, cli_json, cli_process, report, sync
+from tests.support.product import COMMAND, cli, cli_json, cli_process, report, sync
 
 
 @pytest.fixture
@@ -110,3 +110,35 @@ def test_a_folder_inside_a_checkout_names_its_project(home, store_dsn):
     inside = cli_json("usage", "--by", "project", "--project", home / "shop/src/cart")
     assert [row["key"] for row in inside["rows"]] == ["shop"]
     assert cli_json("usage", "--project", home / "other")["rows"] == []
+
+
+def test_filters_are_read_as_people_type_them(history, home, monkeypatch):
+    (repository := home / "wiki").joinpath(".git").mkdir(parents=True)
+    (repository / ".git/HEAD").write_text("ref: refs/heads/main")
+    (repository / "docs").mkdir()
+    ClaudeSession(home, cwd=str(repository), start="2025-03-04T09:00:00Z").prompt().reply().save()
+    ClaudeSession(home, cwd="/home/dev/site.v2").prompt().reply().save()
+    sync()
+    monkeypatch.chdir(repository / "docs")
+    for typed in ({"project": "."}, {"project": "~/wiki"}, {"until": "2025", "since": " "}, {"until": "Mar 5, 2025"}):
+        assert [row.key for row in report("project", **typed).rows] == ["wiki"]
+    assert report(developer=report("developer").rows[0].key.upper()).totals == report().totals
+
+
+def test_prompts_add_no_sessions_to_the_row_of_calls_without_a_model(history, home):
+    ClaudeSession(home).prompt().bash("ls", tokens=usage(0, 0)).save()
+    sync()
+    assert [(row.sessions, row.tool_calls) for row in report("model").rows if row.key == "(none)"] == [(1, 1)]
+
+
+def test_a_report_survives_a_latin_1_terminal_and_a_closed_pipe(home):
+    ClaudeSession(home).prompt("価格").reply().save()
+    sync()
+    command = (*COMMAND, "usage", "--by", "session")
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
+    assert done.returncode == 0 and b"??" in done.stdout and b"####" in done.stdout
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -219,3 +219,14 @@ def test_a_rule_may_give_just_the_name_of_a_folder(home):
     archived = "SELECT directory FROM copilot_session WHERE id IN (SELECT session_id FROM trace_document)"
     assert rows(archived) == [(str(blog),)]
     assert [each["problem"] for each in cli_json("doctor")["advice"]] == ['projects["shpo"] matches no session.']
+
+
+@pytest.mark.parametrize("is_stored_first", [False, True])
+def test_a_file_too_damaged_to_state_its_folder_does_not_name_an_opted_out_project(home, is_stored_first):
+    plant(home, CLIENT)
+    ClaudeSession(home, cwd=CLIENT).save(b'{"parentUuid":nu')
+    if is_stored_first:
+        sync()
+    save_settings(projects={CLIENT: {"ingest": "off"}})
+    sync()
+    assert leaked("hushclient") == []

@@ -129,7 +129,7 @@ class SessionDraft:
 
 def _substance(turn: Turn) -> tuple[object, ...]:
     """What a turn says apart from its redacted text, whose markers and hashes differ by mode and installation."""
-    calls = [(call.call_id, call.output_length, call.is_error) for call in turn.calls]
+    calls = [(call.call_id, call.output_length, call.is_error, call.finished_ms) for call in turn.calls]
     marks = (turn.kind, turn.is_copy, turn.is_interrupted, turn.follows_compaction)
     return (turn.at_ms, turn.agent_id, turn.content_length, turn.usage, marks, calls)
 

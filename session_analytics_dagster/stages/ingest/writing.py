@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from session_analytics_dagster.domain.policy import PrivacyPolicy
 from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.parallel_parsing import parsing
 from session_analytics_dagster.sources.parsing import ParsedFile, ParseRules
@@ -80,7 +81,11 @@ def _store_files(
             arrivals = _arrivals(connection, files)
             admitted = _admit(workspace, connection, files, arrivals, opted_out)
             session_ids = store_sessions(workspace, connection, list(arrivals.values()), rules, report, rewrite=rewrite)
-            record_files(connection, workspace.store.installation_id, [_read_file(f, session_ids) for f in admitted])
+            record_files(
+                connection,
+                workspace.store.installation_id,
+                [_read_file(file, session_ids, workspace.policy) for file in admitted],
+            )
         report.session_ids.update(session_ids.values())
         report.files_read += len(files)
         report.bytes_read += sum(file.source.size for file in files)
@@ -150,11 +155,11 @@ def _admit(
     return admitted
 
 
-def _read_file(file: ParsedFile, session_ids: dict[str, int]) -> ReadFile:
+def _read_file(file: ParsedFile, session_ids: dict[str, int], policy: PrivacyPolicy) -> ReadFile:
     source = file.source
     keys = {redacted.transcript.session_key for redacted in file.transcripts}
     sessions = [session_ids[key] for key in keys & session_ids.keys()]
-    path = source.path if sessions or file.skips.count else None
-    return ReadFile(
-        source.path_hash, source.signature, source.copilot, path, file.skips.count, file.skips.first, sessions
-    )
+    identity = (source.path_hash, source.signature, source.copilot)
+    if sessions or (file.skips.count and not policy.names_opted_out(source.path)):
+        return ReadFile(*identity, source.path, file.skips.count, file.skips.first, sessions)
+    return ReadFile(*identity, None, 0, [], [])

@@ -19,6 +19,7 @@ from session_analytics_dagster.store.exclusions import load_exclusions, save_exc
 from session_analytics_dagster.store.holders import save_holdings
 from session_analytics_dagster.store.purging import drop_derived, release_sessions
 from session_analytics_dagster.store.rollups import refresh_sessions
+from session_analytics_dagster.store.source_files import unname_files
 from session_analytics_dagster.store.tables.sessions import session
 from session_analytics_dagster.store.turns import load_turns, save_turns
 
@@ -38,6 +39,7 @@ def _purge(workspace: Workspace, connection: Connection, session_keys: dict[int,
         return
     store = workspace.store
     release_sessions(connection, store.installation_id, session_keys)
+    unname_files(connection, store.installation_id, workspace.policy.names_opted_out)
     exclusions = load_exclusions(store.paths, workspace.policy.fingerprint)
     exclusions.sessions.update(map(workspace.hasher, session_keys.values()))
     save_exclusions(store.paths, exclusions)
