@@ -1,5 +1,6 @@
 """The `usage` report for a terminal."""
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from session_analytics_dagster.cli.output import one_line
@@ -22,7 +23,7 @@ def print_usage(store: Store, report: UsageReport, by: str, filters: Filters) ->
     names = [_name(row, by) for row in report.rows]
     cells = [_cells(figures) for figures in (*report.rows, report.totals)]
     widths = {name: max(len(name), *(len(row[name]) for row in cells)) + _GAP for name in _COLUMNS}
-    name_width = min(max(len(by), len("Total"), *map(len, names)), _LONGEST_NAME)
+    name_width = min(max(len(by), len("Total"), *map(cell_len, names)), _LONGEST_NAME)
     for name, room in _EXPENDABLE.items():
         if min(name_width, room) + sum(widths.values()) + _BAR_WIDTHS[0] + _GAP > screen.width:
             del widths[name]

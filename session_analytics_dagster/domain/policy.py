@@ -119,9 +119,7 @@ class PrivacyPolicy(Struct, frozen=True):
     def names_opted_out(self, file_path: str) -> bool:
         """For a file that states no directory. Clients name its folder after the project's, in varying punctuation."""
         keys = {key for key, rule in self.projects.items() if rule.ingest == "off"}
-        parts = {key for key in keys if "/" in key or "\\" in key} | {
-            rule.match for rule in self.project_ids if rule.id in keys
-        }
+        parts = keys | {rule.match for rule in self.project_ids if rule.id in keys}
         return any(_unpunctuated(part) in _unpunctuated(file_path) for part in parts)
 
     def _rules_of(self, workplace: Workplace) -> dict[str, ProjectRule]:

@@ -138,3 +138,22 @@ def test_failed_edits_in_a_history_without_usage_are_found_and_have_no_price(hom
     assert (
         rows("SELECT cause, cost_usd FROM incident WHERE kind = 'recurring_failure'") == [("edit_not_found", None)] * 3
     )
+
+
+@pytest.mark.parametrize("is_trimmed", [False, True])
+def test_fenced_text_that_looks_like_a_prompt_or_a_message_stays_in_its_fence(home, is_trimmed):
+    history = AiderHistory(home / "shop").chat().prompt()
+    history.reply("README.md\n```\n#### Heading  \nzq7 one\n> Quote\n\nzq7 two\n```\nThat is all.")
+    history.says("The edit failed.\n```\nline  \n\nzq7 three\n```\nTry again.")
+    history.prompt("/test check zq7").reply()
+    history.save(history.content().replace(b"  \n", b"\n") if is_trimmed else None)
+    figures = totals()
+    assert (figures.prompts, figures.requests, figures.turns) == (1, 2, 4)
+    stored = str(rows("SELECT content_preview FROM copilot_turn"))
+    assert "zq7" not in stored and "That is all." in stored
+
+
+def test_a_prompt_is_read_after_a_reply_that_left_its_fence_open(home):
+    history = AiderHistory(home / "shop").chat().prompt()
+    history.save(history.content() + b"\n```\ncut off\n\n\n#### Go on.  \n\nDone.\n")
+    assert totals().prompts == 2

@@ -16,6 +16,7 @@ _END = "  "
 _OTHER_FENCES = frozenset(
     f"<{slash}{name}>" for name in ("source", "code", "pre", "codeblock", "sourcecode") for slash in ("", "/")
 )
+_BREAKS = ("> Tokens: ", "> ^C", "> litellm.", "> Model ")
 _LONG_FENCE = "`" * 8
 
 Speaker = Literal["start", "person", "model", "client"]
@@ -51,17 +52,27 @@ def _lines(history: Iterable[str]) -> Iterator[tuple[Speaker, str]]:
     # An editor may have trimmed the spaces. Then a message is taken to end at the next empty line.
     is_trimmed = False
     is_in_message = False
+    # Fenced text can look like a prompt, a message or a message's end. Taken for one, it would lose its fence.
+    is_in_fence = False
+    empty_lines = 0
     for line in _finished_lines(history):
+        follows_gap, empty_lines = empty_lines >= 2, 0 if line else empty_lines + 1
+        if line.startswith("```") or line in _OTHER_FENCES:
+            is_in_fence = not is_in_fence
         if line.startswith(CHAT_START):
-            is_in_message = False
+            is_in_message = is_in_fence = False
             yield "start", line.removeprefix(CHAT_START)
+        elif is_in_fence and not _ends_reply(line, follows_gap):
+            if not is_in_message:
+                yield "model", _LONG_FENCE if line in _OTHER_FENCES else line
         elif line.startswith("> ") or line == ">":
+            is_in_fence = False
             if line.startswith("> Aider v"):
                 is_trimmed = not line.endswith(_END)
             is_in_message = not line.endswith(_END)
             yield "client", line[2:]
         elif (line.startswith(_PROMPT) or line == "####") and (is_trimmed or line.endswith(_END)):
-            is_in_message = False
+            is_in_message = is_in_fence = False
             yield "person", line[len(_PROMPT) :].rstrip()
         elif is_in_message:
             if line.startswith(UNMATCHED_EDIT):
@@ -69,3 +80,10 @@ def _lines(history: Iterable[str]) -> Iterator[tuple[Speaker, str]]:
             is_in_message = bool(line) if is_trimmed else not line.endswith(_END)
         else:
             yield "model", _LONG_FENCE if line in _OTHER_FENCES else line
+
+
+def _ends_reply(line: str, follows_gap: bool) -> bool:
+    """A reply that breaks off leaves its fence open, and Aider says why or goes on to the next prompt."""
+    if line.startswith(_PROMPT):
+        return follows_gap
+    return line.startswith(_BREAKS) or (line.startswith("> ") and line.endswith(_END))

@@ -19,6 +19,8 @@ from session_analytics_dagster.sources.reader import Skips, add_each
 _MODEL = re.compile(r"(Main model|Models?|Editor model): (\S{1,200})(?: with (\S+) edit format|$)")
 _VERSION = re.compile(r"Aider v(\d\S{0,40})$")
 _COMMAND = re.compile(r"(/[a-z-]{1,40})(?:\s|$)|!")
+# Their arguments are a command line, which is not prose.
+_SHELL_COMMANDS = ("/run", "/test", "/git")
 _API_ERROR = re.compile(r"litellm\.\w+(?:Error|Timeout)\b|litellm\.Timeout")
 
 
@@ -131,7 +133,8 @@ class _Chat:
         """A command is a turn only when it set the model to work."""
         if self._command:
             turn = self._turn("user", "command")
-            turn.slash_command, turn.content_preview = self._command
+            turn.slash_command, typed = self._command
+            turn.content_preview = turn.slash_command if turn.slash_command in _SHELL_COMMANDS else typed
             self._slash_command, self._command = turn.slash_command, None
             self._reply = self._turn("assistant", "response")
             self._reply.content_preview = self._command_output
