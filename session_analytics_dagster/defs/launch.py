@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from uuid import uuid4
 
 import dagster as dg
 
-from session_analytics_dagster.defs.instance import open_instance
+from session_analytics_dagster.defs.instance import executing, open_instance
 from session_analytics_dagster.defs.partitions import run_tags
 from session_analytics_dagster.defs.pruning import prune
 from session_analytics_dagster.domain.errors import AnalyticsError
@@ -32,10 +33,12 @@ def materialize(
     tags = run_tags(redo, is_partitioned=any(asset.partitions_def for asset in assets))
     # Unlike `dg.materialize`, this makes the UI list the run by its assets.
     job = dg.Definitions(assets, resources={"workspace": workspace}).resolve_implicit_global_asset_job_def()
-    with open_instance(workspace.store.paths) as instance:
+    run_id = str(uuid4())
+    with open_instance(workspace.store.paths) as instance, executing(instance, run_id):
         try:
             job.execute_in_process(
                 instance=instance,
+                run_id=run_id,
                 asset_selection=[asset.key for asset in assets],
                 run_config={"ops": {name: {"config": dict(own)} for name, own in config.items()}, "loggers": _QUIET},
                 tags={"session-analytics/launched_by": "command"} | tags,

@@ -8,14 +8,14 @@ from threading import Thread
 from typing import Any, Self
 
 import psutil
-from dagster import DagsterRun
+from dagster import DagsterRun, RunRecord
 from dagster._core.events import EngineEventData
 from dagster._core.launcher import LaunchRunContext, RunLauncher
 from dagster._grpc.types import ExecuteRunArgs
 from dagster._serdes import ConfigurableClass, ConfigurableClassData, serialize_value
 
 from session_analytics_dagster.defs.run_log import log_outcome
-from session_analytics_dagster.defs.runs import end_abandoned, process_of
+from session_analytics_dagster.defs.runs import end_abandoned, has_process, process_of
 
 # -P keeps the current folder, which may be any project, off the import path.
 _WORKER = (sys.executable, "-P", "-m", f"{__package__}.worker")
@@ -62,6 +62,9 @@ class ProcessRunLauncher(RunLauncher[Any], ConfigurableClass):
         else:
             end_abandoned(self._instance, run_id)
         return True
+
+    def is_live(self, record: RunRecord) -> bool:
+        return has_process(self._instance, record)
 
     def stop_all(self) -> None:
         """Cancels the runs that this process started. A killed run leaves whole sessions or none."""

@@ -10,6 +10,8 @@ from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, cur
 MONTHLY = dg.MonthlyPartitionsDefinition(start_date=FIRST_MONTH, end_offset=1)
 # A run per month would cost seconds each. Dagster marks the argument that avoids this as beta.
 ONE_RUN_PER_BACKFILL = dg.BackfillPolicy.single_run()
+# With workers, whose months run side by side.
+ONE_RUN_PER_MONTH = dg.BackfillPolicy.multi_run(1)
 warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
 
 ROUTINE_TAG = "session-analytics/routine"
@@ -31,6 +33,16 @@ def months_to_redo(context: dg.AssetExecutionContext) -> MonthRange | None:
         return None
     keys = context.partition_key_range
     return MonthRange(keys.start, keys.end)
+
+
+def resumes_from_ms(context: dg.AssetExecutionContext) -> int | None:
+    """For Dagster's retry of a run whose worker was lost: when the first attempt began."""
+    run, started = context.run, None
+    while "dagster/retry_number" in run.tags and run.parent_run_id:
+        if not (parent := context.instance.get_run_record_by_id(run.parent_run_id)):
+            break
+        run, started = parent.dagster_run, parent.start_time or started
+    return int(started * 1000) if started else None
 
 
 def report_other_months(context: dg.AssetExecutionContext, rows_by_month: Mapping[str, int]) -> None:

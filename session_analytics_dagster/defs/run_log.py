@@ -7,6 +7,13 @@ import dagster as dg
 log = logging.getLogger("session_analytics")
 
 
+def log_to_terminal() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%H:%M:%S"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+
+
 def log_outcome(instance: dg.DagsterInstance, run_id: str) -> None:
     run = instance.get_run_by_id(run_id)
     if run and run.status == dg.DagsterRunStatus.CANCELED:
@@ -25,7 +32,8 @@ def log_outcome(instance: dg.DagsterInstance, run_id: str) -> None:
         else:
             failures.append(f"{event.step_key or 'A run'} failed: {_cause(event)}")
     if done:
-        log.info("Updated %s", ", ".join(done.values()))
+        month = run.tags.get("dagster/partition") if run else None
+        log.info("Updated %s%s", ", ".join(done.values()), f" for {month[:7]}" if month else "")
     if failures:
         log.warning(failures[0])
 

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import Protocol, runtime_checkable
 
 import dagster as dg
 import psutil
@@ -19,22 +20,35 @@ _STARTING_SECONDS = 120
 _CLOCK_SLACK_SECONDS = 2
 
 
+@runtime_checkable
+class _OurLauncher(Protocol):
+    def is_live(self, record: dg.RunRecord) -> bool: ...
+
+
 def live_runs(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
     """Also ends the runs that a crash left behind, which would otherwise look busy for ever.
 
     Only on our own instance: on any other, a run may be someone else's, queued, or on another machine.
     """
-    is_ours = type(instance.run_launcher).__module__.startswith(__package__)
+    launcher = instance.run_launcher
     live = []
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
-        run = record.dagster_run
-        is_starting = time.time() - record.create_timestamp.timestamp() < _STARTING_SECONDS
-        is_unborn = is_starting and not _named_processes(instance, run.run_id)
-        if not is_ours or is_unborn or process_of(instance, run.run_id):
-            live.append(run)
+        if not isinstance(launcher, _OurLauncher) or launcher.is_live(record):
+            live.append(record.dagster_run)
         else:
-            end_abandoned(instance, run.run_id)
+            end_abandoned(instance, record.dagster_run.run_id)
     return live
+
+
+def is_new(record: dg.RunRecord) -> bool:
+    return time.time() - record.create_timestamp.timestamp() < _STARTING_SECONDS
+
+
+def has_process(instance: dg.DagsterInstance, record: dg.RunRecord) -> bool:
+    """On this machine, or is about to."""
+    run_id = record.dagster_run.run_id
+    is_unborn = is_new(record) and not _named_processes(instance, run_id)
+    return is_unborn or process_of(instance, run_id) is not None
 
 
 def end_abandoned(instance: dg.DagsterInstance, run_id: str) -> None:

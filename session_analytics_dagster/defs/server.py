@@ -7,7 +7,7 @@ Dagster has no public way to embed them, hence the private imports.
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from threading import Thread
@@ -26,10 +26,11 @@ from dagster_webserver.version import __version__
 from session_analytics_dagster.config.admission import LOOPBACK, Admission
 from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.defs import definitions
-from session_analytics_dagster.defs.instance import open_instance
+from session_analytics_dagster.defs.instance import is_central, open_instance
 from session_analytics_dagster.defs.launcher import ProcessRunLauncher
-from session_analytics_dagster.defs.run_log import log
+from session_analytics_dagster.defs.run_log import log_to_terminal
 from session_analytics_dagster.defs.runs import live_runs
+from session_analytics_dagster.domain.errors import AnalyticsError
 
 # As in workspace.yaml, so that `dagster dev` shares the sensors' state.
 _LOCATION = "session_analytics"
@@ -39,7 +40,7 @@ _BACKFILL_POLL_SECONDS = 3
 def serve(port: int) -> None:
     """Serves until stdin closes, which happens however the parent ends."""
     paths = data_paths()
-    with open_instance(paths) as instance, _load_workspace(instance) as workspace:
+    with open_instance(paths) as instance, _supervising(instance), _load_workspace(instance) as workspace:
         _send_logs(paths.dagster_home / "dagster.log")
         live_runs(instance)
         app = Admission(create_app_from_workspace_process_context(workspace), acting_paths=("/graphql",))
@@ -54,6 +55,14 @@ def serve(port: int) -> None:
         Thread(target=stop_with_parent, daemon=True).start()
         with _daemon(workspace):
             server.run()
+
+
+def _supervising(instance: dg.DagsterInstance) -> AbstractContextManager[None]:
+    if not is_central(instance):
+        return nullcontext()
+    from session_analytics_dagster.defs.central.supervision import supervising
+
+    return supervising(instance)
 
 
 def _load_workspace(instance: dg.DagsterInstance) -> WorkspaceProcessContext:
@@ -82,10 +91,7 @@ def _send_logs(file: Path) -> None:
     logging.basicConfig(handlers=[to_file], format="%(asctime)s %(name)s %(message)s", force=True)
     logging.captureWarnings(True)
     logging.getLogger("dagster").handlers.clear()
-    to_terminal = logging.StreamHandler()
-    to_terminal.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%H:%M:%S"))
-    log.addHandler(to_terminal)
-    log.setLevel(logging.INFO)
+    log_to_terminal()
 
 
 def _kill_descendants() -> None:
@@ -97,5 +103,8 @@ def _kill_descendants() -> None:
 if __name__ == "__main__":
     try:
         serve(int(sys.argv[1]))
+    except AnalyticsError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
     finally:
         _kill_descendants()

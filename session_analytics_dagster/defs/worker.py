@@ -16,9 +16,15 @@ def execute(serialized_arguments: bytes) -> None:
     from dagster._utils.hosted_user_process import recon_job_from_origin
     from dagster._utils.interrupts import capture_interrupts
 
+    from session_analytics_dagster.defs.instance import executing
+
     arguments = deserialize_value(serialized_arguments.decode(), ExecuteRunArgs)
     assert arguments.instance_ref
-    with capture_interrupts(), DagsterInstance.from_ref(arguments.instance_ref) as instance:
+    with (
+        capture_interrupts(),
+        DagsterInstance.from_ref(arguments.instance_ref) as instance,
+        executing(instance, arguments.run_id),
+    ):
         if run := instance.get_run_by_id(arguments.run_id):
             job = recon_job_from_origin(arguments.job_origin)
             for _event in core_execute_run(job, run, instance, inject_env_vars=False):

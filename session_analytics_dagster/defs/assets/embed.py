@@ -4,7 +4,13 @@ import dagster as dg
 from pydantic import Field
 
 from session_analytics_dagster.defs.inputs import embedding
-from session_analytics_dagster.defs.partitions import MONTHLY, ONE_RUN_PER_BACKFILL, months_to_redo, report_other_months
+from session_analytics_dagster.defs.partitions import (
+    MONTHLY,
+    ONE_RUN_PER_BACKFILL,
+    months_to_redo,
+    report_other_months,
+    resumes_from_ms,
+)
 from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.stages import embed as stage
@@ -29,7 +35,7 @@ class EmbedConfig(dg.Config):
 )
 def embed(context: dg.AssetExecutionContext, config: EmbedConfig, workspace: WorkspaceResource) -> Materialized:
     """A vector for each session's redacted previews. Materializing or backfilling months embeds them again."""
-    report = stage.run(workspace, Scope(months_to_redo(context), config.session_ids))
+    report = stage.run(workspace, Scope(months_to_redo(context), config.session_ids, resumes_from_ms(context)))
     report_other_months(context, report.by_month)
     check = dg.AssetCheckResult(
         passed=not report.failed, severity=dg.AssetCheckSeverity.WARN, metadata={"failed": report.failed}

@@ -4,7 +4,13 @@ import dagster as dg
 from pydantic import Field
 
 from session_analytics_dagster.defs.inputs import rubric
-from session_analytics_dagster.defs.partitions import MONTHLY, ONE_RUN_PER_BACKFILL, months_to_redo, report_other_months
+from session_analytics_dagster.defs.partitions import (
+    MONTHLY,
+    ONE_RUN_PER_BACKFILL,
+    months_to_redo,
+    report_other_months,
+    resumes_from_ms,
+)
 from session_analytics_dagster.defs.reporting import Materialized, materialized
 from session_analytics_dagster.defs.resources import WorkspaceResource
 from session_analytics_dagster.domain.errors import AnalyticsError
@@ -32,8 +38,10 @@ def judge(context: dg.AssetExecutionContext, config: JudgeConfig, workspace: Wor
     if scope is None and not has_judge(workspace):
         context.log.info(NO_JUDGE)
         return materialized(workspace, "judge", stage.JudgeReport(note=NO_JUDGE))
-    redo = months_to_redo(context)
-    report = stage.run(workspace, scope or Scope(limit=config.limit, redo=redo, waits_to_retry=True))
+    launched = Scope(
+        limit=config.limit, redo=months_to_redo(context), resumes_from_ms=resumes_from_ms(context), waits_to_retry=True
+    )
+    report = stage.run(workspace, scope or launched)
     report_other_months(context, report.by_month)
     if report.problem and not (scope or report.turns_labelled or is_chosen(workspace)):
         report.note, report.problem = f"{NO_JUDGE} {report.problem}", None

@@ -7,7 +7,7 @@ from sqlalchemy import Select, or_, select
 
 from session_analytics_dagster.domain.clock import MINUTE_MS, now_ms
 from session_analytics_dagster.domain.months import MonthRange
-from session_analytics_dagster.stages.reach import sessions_in_reach
+from session_analytics_dagster.stages.reach import is_cleared_here, sessions_in_reach
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.periods import in_months
 from session_analytics_dagster.store.tables.sessions import session
@@ -44,4 +44,8 @@ def due_in(workspace: Workspace, scope: Scope) -> Select[int]:
 
 
 def _in_reach(workspace: Workspace) -> Select[int]:
-    return select(session.c.id).outerjoin(embedding_attempt).where(session.c.id.in_(sessions_in_reach(workspace)))
+    return (
+        select(session.c.id)
+        .outerjoin(embedding_attempt)
+        .where(session.c.id.in_(sessions_in_reach(workspace)), is_cleared_here(workspace, session.c.id))
+    )

@@ -1,0 +1,1 @@
+"""A central deployment: Dagster's records in PostgreSQL, and backfills on Celery workers."""

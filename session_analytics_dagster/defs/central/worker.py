@@ -1,0 +1,109 @@
+"""A Celery worker. It does one run at a time in its own process, so no month waits for Dagster to load."""
+
+import logging
+import os
+import signal
+import socket
+from contextlib import redirect_stderr, suppress
+from typing import Any
+
+import dagster as dg
+from dagster._core.definitions.reconstruct import ReconstructableRepository
+from dagster._core.events import RunFailureReason
+from dagster._core.storage.tags import MAX_RETRIES_TAG, RUN_FAILURE_REASON_TAG
+from dagster._grpc.impl import core_execute_run
+from dagster._utils.interrupts import capture_interrupts, pop_captured_interrupt
+
+from session_analytics_dagster.defs import definitions
+from session_analytics_dagster.defs.central.broker import open_broker, require_shared_services, waiting_messages
+from session_analytics_dagster.defs.central.launcher import REACH_TAG, is_for_workers
+from session_analytics_dagster.defs.central.leases import LeaseTakenError, leased_run
+from session_analytics_dagster.defs.instance import open_instance
+from session_analytics_dagster.defs.run_log import log, log_outcome, log_to_terminal
+from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.stages.reach import reach_fingerprint
+from session_analytics_dagster.stages.workspace import open_workspace
+
+_OTHER_REACH = (
+    "This worker does not have the same sessions in reach as `up`. Give both the same CCT_SA_DB, "
+    "and either the same data folder or CCT_SA_ALL_INSTALLATIONS=true."
+)
+
+
+def work() -> None:
+    """Until Ctrl+C or SIGTERM."""
+    with open_workspace() as workspace:
+        settings, paths = workspace.settings, workspace.store.paths
+    require_shared_services(settings)
+    from celery.worker import state
+    from dagster_celery.config import TASK_EXECUTE_JOB_NAME
+
+    broker = open_broker(settings.central.broker)
+    waiting_messages(broker)
+    log_to_terminal()
+    # With no handler, Python would print the libraries' warnings and their stack traces.
+    logging.getLogger().addHandler(logging.NullHandler())
+
+    def stop(*_signal: object) -> None:
+        state.should_stop = 0
+
+    with open_instance(paths) as instance:
+
+        def execute_job(execute_job_args_packed: dict[str, Any]) -> None:
+            """dagster-celery's own task takes no lease, and loads a `.env` from the current folder."""
+            try:
+                if _execute(instance, execute_job_args_packed["pipeline_run_id"]):
+                    stop()
+            except AnalyticsError as error:
+                log.warning(error)
+            except Exception as error:
+                log.warning("A run stopped (%s). The Dagster UI has its log.", type(error).__name__)
+
+        broker.celery.task(execute_job, name=TASK_EXECUTE_JOB_NAME)
+        _repository().get_definition()
+        log.info("Waiting for judge and embed backfills. Ctrl+C stops.")
+        alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        broker.celery.WorkController(pool_cls="solo", concurrency=1, **alone).start()
+    if state.should_stop is None:
+        raise AnalyticsError("The worker stopped on an error of the broker. Check Redis, and start it again.")
+
+
+def _execute(instance: dg.DagsterInstance, run_id: str) -> bool:
+    """Returns whether a signal asked the worker to stop. `up` then gives the month to another."""
+    with capture_interrupts(), suppress(LeaseTakenError):
+        with leased_run(instance, run_id):
+            run = instance.get_run_by_id(run_id)
+            if run is None or run.status != dg.DagsterRunStatus.STARTING or not is_for_workers(run):
+                return pop_captured_interrupt()
+            _carry_out(instance, run)
+        run = instance.get_run_by_id(run_id)
+        if run and run.status != dg.DagsterRunStatus.CANCELED:
+            reason = run.tags.get(RUN_FAILURE_REASON_TAG)
+            return pop_captured_interrupt() or reason == RunFailureReason.UNEXPECTED_TERMINATION.value
+    return False
+
+
+def _carry_out(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
+    try:
+        with open_workspace() as workspace:
+            problem = None if reach_fingerprint(workspace) == run.tags.get(REACH_TAG) else _OTHER_REACH
+    except AnalyticsError as error:
+        problem = str(error)
+    if problem:
+        instance.add_run_tags(run.run_id, {MAX_RETRIES_TAG: "0"})
+        instance.report_run_failed(run, problem)
+    else:
+        instance.report_engine_event(f"A worker on {socket.gethostname()} took the run.", run)
+        # The worker's own definitions, whatever code the message or the run points at.
+        job = _repository().get_reconstructable_job(run.job_name)
+        # Dagster prints each event, which its records already keep.
+        with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere):
+            for _event in core_execute_run(job, run, instance, inject_env_vars=False):
+                pass
+    log_outcome(instance, run.run_id)
+
+
+def _repository() -> ReconstructableRepository:
+    return ReconstructableRepository.for_module(definitions.__name__, "definitions")
