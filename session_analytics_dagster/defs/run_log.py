@@ -4,6 +4,8 @@ import logging
 
 import dagster as dg
 
+from session_analytics_dagster.defs.partitions import ROUTINE_TAG
+
 log = logging.getLogger("session_analytics")
 
 
@@ -32,10 +34,15 @@ def log_outcome(instance: dg.DagsterInstance, run_id: str) -> None:
         else:
             failures.append(f"{event.step_key or 'A run'} failed: {_cause(event)}")
     if done:
-        month = run.tags.get("dagster/partition") if run else None
-        log.info("Updated %s%s", ", ".join(done.values()), f" for {month[:7]}" if month else "")
+        log.info("Updated %s%s", ", ".join(done.values()), _months(run) if run else "")
     if failures:
         log.warning(failures[0])
+
+
+def _months(run: dg.DagsterRun) -> str:
+    ends = ("partition", "asset_partition_range_start", "asset_partition_range_end")
+    months = sorted({month[:7] for end in ends if (month := run.tags.get(f"dagster/{end}"))})
+    return f" for {' to '.join(months)}" if months and ROUTINE_TAG not in run.tags else ""
 
 
 def _cause(event: dg.DagsterEvent) -> str:

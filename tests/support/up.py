@@ -53,13 +53,18 @@ class Up:
 
     def backfill(self, assets, months):
         """Returns the status that it ends in."""
+        return self.end_of_backfill(self.launch_backfill(assets, months))
+
+    def launch_backfill(self, assets, months):
         params = {"assetSelection": [{"path": [name]} for name in assets], "partitionNames": months}
         launched = self.graphql(_BACKFILL, params=params)["launchPartitionBackfill"]
         assert "backfillId" in launched, launched
+        return launched["backfillId"]
 
+    def end_of_backfill(self, backfill_id):
         def final_status():
-            status = self.graphql(_BACKFILL_STATUS, id=launched["backfillId"])["partitionBackfillOrError"]["status"]
-            return status != "REQUESTED" and status
+            status = self.graphql(_BACKFILL_STATUS, id=backfill_id)["partitionBackfillOrError"]["status"]
+            return status not in ("REQUESTED", "CANCELING") and status
 
         return self.wait_for(final_status)
 
@@ -85,11 +90,11 @@ def survivors(processes):
 
 
 @contextmanager
-def running_up(folder):
+def running_up(folder, environment=None, command=COMMAND):
     output_file = folder / "up.log"
     with output_file.open("w") as output:
         arguments = ["up", "--api-port", "0", "--dagster-port", "0", "--no-browser"]
-        process = subprocess.Popen([*COMMAND, *arguments], stdout=output, stderr=output, cwd=folder)
+        process = subprocess.Popen([*command, *arguments], stdout=output, stderr=output, cwd=folder, env=environment)
     up = Up(process, output_file)
     try:
         up.wait_for(lambda: "Ctrl+C stops" in up.output)

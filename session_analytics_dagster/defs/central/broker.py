@@ -1,5 +1,6 @@
 """The Redis queue between `up` and the workers. A message names a run and the code's location, and holds no text."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -29,6 +30,8 @@ def open_broker(address: str) -> Any:
     """dagster-celery's launcher, whose `celery` is the app that workers run too."""
     from dagster_celery.launcher import CeleryRunLauncher
 
+    # It defines its task anew for each run.
+    warnings.filterwarnings("ignore", "Task name 'execute_job' is already registered")
     timeouts = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _TIMEOUT_SECONDS)
     config = {
         # Unlike `broker_url`, these do not yield to a CELERY_BROKER_URL that was meant for another program.
