@@ -2,9 +2,7 @@
 
 from sqlalchemy import ColumnElement, Select, and_, select, true
 
-from session_analytics_dagster.domain.hashing import fingerprint
 from session_analytics_dagster.stages.workspace import Workspace
-from session_analytics_dagster.store.state import ERROR_HASH_KEY, WHOLE_STORE, get_state
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 
 
@@ -24,10 +22,3 @@ def is_cleared_here(workspace: Workspace, session_id: ColumnElement[int]) -> Col
     is_unchecked = own.c.enforced_policy.is_distinct_from(workspace.policy.fingerprint)
     is_own = own.c.installation_id == workspace.store.installation_id
     return ~select(true()).where(own.c.session_id == session_id, is_own, is_unchecked).exists()
-
-
-def reach_fingerprint(workspace: Workspace) -> str:
-    """The same wherever the same sessions are in reach, under whatever host name the store is known there."""
-    with workspace.store.read() as connection:
-        store_key = get_state(connection, WHOLE_STORE, ERROR_HASH_KEY)
-    return fingerprint((store_key, workspace.settings.central.all_installations or workspace.store.installation_id))

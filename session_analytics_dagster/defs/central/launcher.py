@@ -16,15 +16,13 @@ from session_analytics_dagster.defs.central.broker import (
     waiting_messages,
 )
 from session_analytics_dagster.defs.central.leases import is_leased
+from session_analytics_dagster.defs.central.setup import SETUP_TAG, setup_fingerprint
 from session_analytics_dagster.defs.launcher import ProcessRunLauncher
 from session_analytics_dagster.defs.partitions import ROUTINE_TAG
 from session_analytics_dagster.defs.runs import end_abandoned, is_new
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.stages.catalogue import CALLS_A_MODEL
-from session_analytics_dagster.stages.reach import reach_fingerprint
-from session_analytics_dagster.stages.workspace import open_workspace
 
-REACH_TAG = "session-analytics/reach"
 _MOST_RETRIES = 5
 _NOT_BEGUN = (dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING)
 
@@ -55,8 +53,7 @@ class CentralRunLauncher(ProcessRunLauncher):
         if not (self.broker and is_for_workers(run)):
             super().launch_run(context)
             return
-        with open_workspace() as workspace:
-            tags = {REACH_TAG: reach_fingerprint(workspace), MAX_RETRIES_TAG: str(_MOST_RETRIES)}
+        tags = {SETUP_TAG: setup_fingerprint(), MAX_RETRIES_TAG: str(_MOST_RETRIES)}
         self._instance.add_run_tags(run.run_id, tags)
         self._instance.report_engine_event("Waiting for a free `session-analytics worker`.", run)
         # It is sent again when the broker is back.
@@ -75,13 +72,13 @@ class CentralRunLauncher(ProcessRunLauncher):
 
     def is_live(self, record: dg.RunRecord) -> bool:
         run = record.dagster_run
-        is_queued = run.status == dg.DagsterRunStatus.STARTING and REACH_TAG in run.tags
+        is_queued = run.status == dg.DagsterRunStatus.STARTING and SETUP_TAG in run.tags
         return is_queued or (run.status in _NOT_BEGUN and is_new(record)) or is_leased(run.run_id)
 
     def resend_lost_runs(self) -> None:
         """Those whose message went with a worker or with Redis. Workers ignore a second message for a run."""
         starting = self._instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTING]), ascending=True)
-        queued = [run for run in starting if REACH_TAG in run.tags] if self.broker else []
+        queued = [run for run in starting if SETUP_TAG in run.tags] if self.broker else []
         is_drained = bool(queued) and not waiting_messages(self.broker)
         unclaimed = [run for run in queued if is_drained and not is_leased(run.run_id)]
         for run in unclaimed:

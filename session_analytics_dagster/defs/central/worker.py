@@ -14,20 +14,16 @@ from dagster._core.storage.tags import MAX_RETRIES_TAG, RUN_FAILURE_REASON_TAG
 from dagster._grpc.impl import core_execute_run
 from dagster._utils.interrupts import capture_interrupts, pop_captured_interrupt
 
-from session_analytics_dagster.defs import definitions
 from session_analytics_dagster.defs.central.broker import open_broker, require_shared_services, waiting_messages
-from session_analytics_dagster.defs.central.launcher import REACH_TAG, is_for_workers
+from session_analytics_dagster.defs.central.launcher import is_for_workers
 from session_analytics_dagster.defs.central.leases import LeaseTakenError, leased_run
+from session_analytics_dagster.defs.central.setup import OTHER_SETUP, SETUP_TAG, setup_fingerprint
 from session_analytics_dagster.defs.instance import open_instance
 from session_analytics_dagster.defs.run_log import log, log_outcome, log_to_terminal
 from session_analytics_dagster.domain.errors import AnalyticsError
-from session_analytics_dagster.stages.reach import reach_fingerprint
 from session_analytics_dagster.stages.workspace import open_workspace
 
-_OTHER_REACH = (
-    "This worker does not have the same sessions in reach as `up`. Give both the same CCT_SA_DB, "
-    "and either the same data folder or CCT_SA_ALL_INSTALLATIONS=true."
-)
+_DEFINITIONS = "session_analytics_dagster.defs.definitions"
 
 
 def work() -> None:
@@ -87,8 +83,7 @@ def _execute(instance: dg.DagsterInstance, run_id: str) -> bool:
 
 def _carry_out(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
     try:
-        with open_workspace() as workspace:
-            problem = None if reach_fingerprint(workspace) == run.tags.get(REACH_TAG) else _OTHER_REACH
+        problem = None if setup_fingerprint() == run.tags.get(SETUP_TAG) else OTHER_SETUP
     except AnalyticsError as error:
         problem = str(error)
     if problem:
@@ -106,4 +101,4 @@ def _carry_out(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
 
 
 def _repository() -> ReconstructableRepository:
-    return ReconstructableRepository.for_module(definitions.__name__, "definitions")
+    return ReconstructableRepository.for_module(_DEFINITIONS, "definitions")
