@@ -16,8 +16,8 @@ _CENTRAL = f"{__package__}.central"
 _CENTRAL_CONFIG = {
     "storage": {"custom": {"module": f"{_CENTRAL}.storage", "class": "PostgresStorage"}},
     "run_launcher": {"module": f"{_CENTRAL}.launcher", "class": "CentralRunLauncher"},
-    # Only the runs of workers ask for retries, and get them when a worker is lost.
-    "run_retries": {"enabled": True, "max_retries": 0, "retry_on_asset_or_op_failure": False},
+    # Only the runs of workers ask for retries.
+    "run_retries": {"enabled": True, "max_retries": 0},
 }
 
 

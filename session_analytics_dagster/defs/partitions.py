@@ -36,7 +36,7 @@ def months_to_redo(context: dg.AssetExecutionContext) -> MonthRange | None:
 
 
 def resumes_from_ms(context: dg.AssetExecutionContext) -> int | None:
-    """For Dagster's retry of a run whose worker was lost: when the first attempt began."""
+    """For Dagster's retry of a worker's run: when the first attempt began."""
     run, started = context.run, None
     while "dagster/retry_number" in run.tags and run.parent_run_id:
         if not (parent := context.instance.get_run_record_by_id(run.parent_run_id)):

@@ -49,5 +49,7 @@ def _cause(event: dg.DagsterEvent) -> str:
     error = getattr(event.event_specific_data, "error", None)
     if error is None:
         return event.message or ""
+    if (error.cause or error).cls_name == dg.DagsterExecutionInterruptedError.__name__:
+        return "It was interrupted. What it had stored is kept."
     # Dagster wraps the stage's own error, whose message starts with its class.
     return str((error.cause or error).message).strip().split(": ", 1)[-1].partition("\n")[0]

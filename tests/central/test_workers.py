@@ -150,7 +150,7 @@ def test_a_backfill_outlives_a_killed_worker_and_a_restarted_broker(central, jud
 def dagster_records():
     schema = "session_analytics_dagster"
     tables = rows("SELECT tablename FROM pg_tables WHERE schemaname = :schema", schema=schema)
-    return str([rows(f"SELECT * FROM {schema}.{table}") for (table,) in tables])
+    return " ".join(text for (table,) in tables for (text,) in rows(f"SELECT t::text FROM {schema}.{table} t"))
 
 
 def test_workers_refuse_other_rows_heed_a_cancel_and_hand_over_when_stopped(central, judge):

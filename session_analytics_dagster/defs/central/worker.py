@@ -73,7 +73,11 @@ def _execute(instance: dg.DagsterInstance, run_id: str) -> bool:
             run = instance.get_run_by_id(run_id)
             if run is None or run.status != dg.DagsterRunStatus.STARTING or not is_for_workers(run):
                 return pop_captured_interrupt()
-            _carry_out(instance, run)
+            try:
+                _carry_out(instance, run)
+            except AnalyticsError as error:
+                instance.report_run_failed(run, str(error))
+            log_outcome(instance, run_id)
         run = instance.get_run_by_id(run_id)
         if run and run.status != dg.DagsterRunStatus.CANCELED:
             reason = run.tags.get(RUN_FAILURE_REASON_TAG)
@@ -82,13 +86,9 @@ def _execute(instance: dg.DagsterInstance, run_id: str) -> bool:
 
 
 def _carry_out(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
-    try:
-        problem = None if setup_fingerprint() == run.tags.get(SETUP_TAG) else OTHER_SETUP
-    except AnalyticsError as error:
-        problem = str(error)
-    if problem:
+    if setup_fingerprint() != run.tags.get(SETUP_TAG):
         instance.add_run_tags(run.run_id, {MAX_RETRIES_TAG: "0"})
-        instance.report_run_failed(run, problem)
+        instance.report_run_failed(run, OTHER_SETUP)
     else:
         instance.report_engine_event(f"A worker on {socket.gethostname()} took the run.", run)
         # The worker's own definitions, whatever code the message or the run points at.
@@ -97,7 +97,6 @@ def _carry_out(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
         with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere):
             for _event in core_execute_run(job, run, instance, inject_env_vars=False):
                 pass
-    log_outcome(instance, run.run_id)
 
 
 def _repository() -> ReconstructableRepository:
