@@ -12,6 +12,8 @@ import psutil
 from tests.support.product import COMMAND
 
 PATIENCE_SECONDS = 180
+# Loading certificates for each poll would take more CPU than the server does.
+_PLAIN_HTTP = {"trust_env": False, "verify": False}
 _BACKFILL = """mutation ($params: LaunchBackfillParams!) {
   launchPartitionBackfill(backfillParams: $params) {
     ... on LaunchBackfillSuccess { backfillId } ... on Error { message }
@@ -47,7 +49,7 @@ class Up:
 
     def graphql(self, query, **variables):
         body = {"query": query, "variables": variables}
-        answer = httpx.post(f"{self.dagster_url}/graphql", json=body, timeout=PATIENCE_SECONDS, trust_env=False).json()
+        answer = httpx.post(f"{self.dagster_url}/graphql", json=body, timeout=PATIENCE_SECONDS, **_PLAIN_HTTP).json()
         assert "errors" not in answer, answer
         return answer["data"]
 
