@@ -1,18 +1,19 @@
 """Serves the Studio's static export at `/`."""
 
+from pathlib import Path
+
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from session_analytics_api.content_policy import content_policy
 from session_analytics_api.routing import PREFIX
 from session_analytics_dagster.config.bundled import bundled_path
 
 EXPORT = "studio/out"
 _NO_ROUTE = f"There is no such route. {PREFIX}/openapi.json lists them."
-# The export has no inline script or style, so none needs allowing, and nothing comes from another address.
-_CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
 class _Pages(StaticFiles):
@@ -23,7 +24,8 @@ class _Pages(StaticFiles):
         # These files are named after their content. Any other must not outlive an upgrade.
         is_lasting = response.status_code < 400 and scope["path"].startswith("/_next/static/")
         response.headers["Cache-Control"] = "max-age=31536000, immutable" if is_lasting else "no-cache"
-        response.headers["Content-Security-Policy"] = _CONTENT_POLICY
+        if isinstance(response, FileResponse):
+            response.headers["Content-Security-Policy"] = content_policy(Path(response.path))
         response.headers["Referrer-Policy"] = "no-referrer"
         response.headers["X-Content-Type-Options"] = "nosniff"
         # A page elsewhere could frame the Settings and steer a click.
