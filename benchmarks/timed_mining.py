@@ -52,7 +52,7 @@ def time_queries(workspace: Workspace, filters: Filters) -> dict[str, float]:
         "variants": lambda: process_variants(store, filters),
         "loops": lambda: process_loops(store, filters),
         "conformance": lambda: process_conformance(store, filters, conformance_rules(workspace.settings)),
-        "cases": lambda: process_cases(store, filters, through=["edit", "test"]),
+        "cases": lambda: process_cases(store, filters, through="edit,test"),
         "usage by activity": lambda: usage_report(store, "activity", filters),
     }
     for top in list_findings(store, filters, limit=1).findings:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from session_analytics_dagster.config.bundled import load_data
 from session_analytics_dagster.config.settings import Settings
-from session_analytics_dagster.domain.errors import ConfigError
+from session_analytics_dagster.domain.errors import ConfigError, UsageError
 from session_analytics_dagster.domain.mining.rules import END_OF_CASE, ConformanceRule, FindingRules, ProcessRules
 from session_analytics_dagster.domain.mining.wording import Wording
 
@@ -45,3 +45,9 @@ def conformance_rules(settings: Settings) -> dict[str, ConformanceRule]:
 @cache
 def activity_labels() -> dict[str, str]:
     return load_data("tools.json", _Activities).activities | load_process_rules().own_activities
+
+
+def known_rule(settings: Settings, name: str | None) -> str | None:
+    if name and name not in (rules := conformance_rules(settings)):
+        raise UsageError(f"violating names no rule. Use one of: {', '.join(rules)}.")
+    return name

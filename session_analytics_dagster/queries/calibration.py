@@ -8,7 +8,7 @@ from session_analytics_dagster.domain.errors import NotFoundError
 from session_analytics_dagster.queries.routing_evidence import NO_SUCH_SET
 from session_analytics_dagster.routing.advice import EvidenceRef, RoutingLabel, RoutingOutcome, SuggestedProfile, Value
 from session_analytics_dagster.routing.corpus import load_corpus
-from session_analytics_dagster.routing.evaluation import FIGURES, Evaluation, StaleReason
+from session_analytics_dagster.routing.evaluation import FIGURES, Evaluation, Figures, StaleReason
 from session_analytics_dagster.routing.evaluation_file import read_evaluation
 from session_analytics_dagster.routing.examples import examples_of
 from session_analytics_dagster.routing.gates import NO_EVALUATION, GateReport, gate_report
@@ -18,19 +18,10 @@ AnswerState = Literal["report", "insufficient_data"]
 
 
 @dataclass(frozen=True)
-class EvaluationSummary:
+class EvaluationSummary(Figures):
     present: bool
     stale: bool
     stale_reasons: list[StaleReason]
-    agreement: float | None = None
-    compared: int | None = None
-    evaluated: int | None = None
-    refused: int | None = None
-    unresolved_tier: int | None = None
-    unevaluable: int | None = None
-    false_downgrades: int | None = None
-    false_downgrade_rate: float | None = None
-    floor_violations: int | None = None
 
 
 @dataclass(frozen=True)

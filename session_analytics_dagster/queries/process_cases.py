@@ -1,6 +1,6 @@
 """The cases behind a part of the process report, and the event log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,9 +64,9 @@ def process_cases(
     filters: Filters,
     *,
     model: str | None = None,
-    through: Sequence[str] = (),
-    variant: Sequence[str] = (),
-    loop: Sequence[str] = (),
+    through: str = "",
+    variant: str = "",
+    loop: str = "",
     violating: str | None = None,
     limit: int = 50,
     offset: int = 0,
@@ -130,8 +130,9 @@ def event_log(store: Store, filters: Filters, *, model: str | None = None) -> It
             yield Trace(f"{copilot}:{native_id}:{case_num}", project, copilot, case_model, events)
 
 
-def _path(activities: Sequence[str]) -> str:
-    return " ".join(storable(activity).strip().lower() for activity in activities)
+def _path(activities: str) -> str:
+    """Takes them as a person lists them, or as a report shows them."""
+    return " ".join(storable(activities).lower().replace(",", " ").replace("→", " ").split())
 
 
 def _case_row(row: Any) -> CaseRow:

@@ -1,5 +1,6 @@
 """Leave-one-task-out: how the recommender does on each task when it has seen only the others."""
 
+from dataclasses import dataclass, fields
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -14,10 +15,23 @@ from session_analytics_dagster.routing.shapes import Count
 Rate = Annotated[float, Meta(ge=0, le=1)]
 StaleReason = Literal["corpus_changed", "policy_changed"]
 
-FIGURES = (
-    *("agreement", "compared", "evaluated", "refused", "unresolved_tier", "unevaluable"),
-    *("false_downgrades", "false_downgrade_rate", "floor_violations"),
-)
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """What an evaluation measured, for the reports that may have none to show."""
+
+    agreement: float | None = None
+    compared: int | None = None
+    evaluated: int | None = None
+    refused: int | None = None
+    unresolved_tier: int | None = None
+    unevaluable: int | None = None
+    false_downgrades: int | None = None
+    false_downgrade_rate: float | None = None
+    floor_violations: int | None = None
+
+
+FIGURES = tuple(each.name for each in fields(Figures))
 
 
 class HeldOutResult(Struct, frozen=True, forbid_unknown_fields=True):

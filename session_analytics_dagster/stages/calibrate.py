@@ -7,7 +7,7 @@ from session_analytics_dagster.config.foreign_files import stamp
 from session_analytics_dagster.config.settings import Settings
 from session_analytics_dagster.domain.hashing import fingerprint
 from session_analytics_dagster.routing.corpus import Corpus, corpus_version, load_corpus
-from session_analytics_dagster.routing.evaluation import FIGURES, Evaluation, evaluate
+from session_analytics_dagster.routing.evaluation import FIGURES, Evaluation, Figures, evaluate
 from session_analytics_dagster.routing.evaluation_file import (
     REPORT_NAME,
     check_isolation,
@@ -23,7 +23,7 @@ _DONE_WITH = "calibrated_with"
 
 
 @dataclass(frozen=True)
-class CalibrationReport:
+class CalibrationReport(Figures):
     written: bool
     # Why there was nothing to evaluate.
     skipped: str | None = None
@@ -32,15 +32,6 @@ class CalibrationReport:
     sets: int | None = None
     invalid_sets: int | None = None
     report_name: str | None = None
-    agreement: float | None = None
-    compared: int | None = None
-    evaluated: int | None = None
-    refused: int | None = None
-    unresolved_tier: int | None = None
-    unevaluable: int | None = None
-    false_downgrades: int | None = None
-    false_downgrade_rate: float | None = None
-    floor_violations: int | None = None
 
 
 def input_versions(workspace: Workspace) -> dict[str, str]:

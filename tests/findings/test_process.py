@@ -66,12 +66,12 @@ def test_the_map_variants_and_loops_lead_to_their_cases(home, store_dsn):
         2,
         approx(6 * CENT),
     )
-    looping = ask(process_cases, loop=loop.activities, limit=1)
+    looping = ask(process_cases, loop=",".join(loop.activities), limit=1)
     assert (looping.total, [case.prompt for case in looping.cases]) == (2, ["coupons"])
     assert looping.cases[0].evidence_num == looping.cases[0].sequence_num + 4
-    assert ask(process_cases, through=["start", "branch"]).total == 2
-    assert ask(process_cases, variant=["respond"]).total == 1
-    assert ask(process_cases, through=["%"]).total == 0
+    assert ask(process_cases, through="start, branch").total == 2
+    assert ask(process_cases, variant="respond").total == 1
+    assert ask(process_cases, through="%").total == 0
 
 
 @pytest.mark.parametrize(

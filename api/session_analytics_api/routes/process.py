@@ -6,8 +6,7 @@ from fastapi import Query
 
 from session_analytics_api.dependencies import CurrentWorkspace, Limit, RequestFilters, RequestPage, Text
 from session_analytics_api.routing import api_router
-from session_analytics_dagster.config.mining_rules import conformance_rules
-from session_analytics_dagster.domain.errors import UsageError
+from session_analytics_dagster.config.mining_rules import known_rule
 from session_analytics_dagster.queries.process_cases import CaseList, process_cases
 from session_analytics_dagster.queries.process_report import ProcessOverview, process_overview
 
@@ -36,20 +35,14 @@ def cases(
     violating: Text = None,
 ) -> CaseList:
     """The cases that go `through` these steps in a row, are this `variant`, have this `loop`, or broke this rule."""
-    if violating and violating not in (rules := conformance_rules(workspace.settings)):
-        raise UsageError(f"violating names no rule. Use one of: {', '.join(rules)}.")
     return process_cases(
         workspace.store,
         filters,
         model=model,
-        through=_activities(through),
-        variant=_activities(variant),
-        loop=_activities(loop),
-        violating=violating,
+        through=through,
+        variant=variant,
+        loop=loop,
+        violating=known_rule(workspace.settings, violating),
         limit=page.limit,
         offset=page.offset,
     )
-
-
-def _activities(listed: str) -> list[str]:
-    return listed.replace(",", " ").split()

@@ -2,18 +2,23 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from session_analytics_dagster.cli.options import Copilots, Db, Developer, Project, Since, Timezone, Until
+from session_analytics_dagster.cli.filter_options import with_filters
+from session_analytics_dagster.cli.options import Db
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.export_tables import TABLE_NAMES, Format, TableName
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.queries.filters import Filters
 
 app = typer.Typer()
 
 
 @app.command()
+@with_filters
 def export(
     table: Annotated[
         Literal[TableName, "all"],
@@ -25,25 +30,17 @@ def export(
     out: Annotated[
         str | None, typer.Option(metavar="PATH", help="A file, or a folder for all. Without it, CSV is printed.")
     ] = None,
-    since: Since = None,
-    until: Until = None,
-    timezone: Timezone = None,
-    copilots: Copilots = None,
-    project: Project = None,
-    developer: Developer = None,
+    *,
+    filters: "Filters",
     db: Db = None,
 ) -> None:
     """Write stored tables as CSV or Parquet."""
     from session_analytics_dagster.cli.export_output import print_csv, tell_exported, tell_unread
     from session_analytics_dagster.cli.pipeline import materialize
-    from session_analytics_dagster.queries.filters import parse_filters
     from session_analytics_dagster.stages.catalogue import GATE, stages_to_run
     from session_analytics_dagster.stages.export import export_files
     from session_analytics_dagster.stages.workspace import open_workspace
 
-    filters = parse_filters(
-        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
-    )
     file_format = file_format or ("parquet" if out and out.lower().endswith(".parquet") else "csv")
     targets = _targets(table, file_format, out)
     with open_workspace({"dsn": db}) as workspace:

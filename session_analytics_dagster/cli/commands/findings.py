@@ -1,21 +1,19 @@
 """The `findings` report."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_analytics_dagster.cli.filter_options import with_filters
 from session_analytics_dagster.cli.options import (
     AsJson,
-    Copilots,
     Db,
-    Developer,
     NoSync,
-    Project,
-    Since,
-    Timezone,
-    Until,
 )
 from session_analytics_dagster.domain.dimensions import FindingKind
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.queries.filters import Filters
 
 app = typer.Typer()
 
@@ -23,6 +21,7 @@ _SHOWN = 10
 
 
 @app.command()
+@with_filters
 def findings(
     words: Annotated[
         list[str] | None,
@@ -33,12 +32,8 @@ def findings(
     limit: Annotated[
         int | None, typer.Option(min=1, help=f"How many to list. Default: {_SHOWN}, or all with --json.")
     ] = None,
-    since: Since = None,
-    until: Until = None,
-    timezone: Timezone = None,
-    copilots: Copilots = None,
-    project: Project = None,
-    developer: Developer = None,
+    *,
+    filters: "Filters",
     as_json: AsJson = False,
     no_sync: NoSync = False,
     db: Db = None,
@@ -49,7 +44,6 @@ def findings(
     from session_analytics_dagster.cli.nothing_found import explain_empty
     from session_analytics_dagster.cli.output import print_json
     from session_analytics_dagster.cli.pipeline import report_workspace
-    from session_analytics_dagster.queries.filters import parse_filters
     from session_analytics_dagster.queries.finding_detail import compare_finding, finding_detail
     from session_analytics_dagster.queries.findings import list_findings
 
@@ -58,9 +52,6 @@ def findings(
         raise typer.BadParameter("give one finding's id", param_hint="ID")
     if at is not None and action != "compare":
         raise typer.BadParameter("it belongs to `findings compare ID`", param_hint="--at")
-    filters = parse_filters(
-        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
-    )
     with report_workspace(db, no_sync, ["process", "findings"]) as workspace:
         store = workspace.store
         if at is not None:

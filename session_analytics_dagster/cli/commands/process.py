@@ -1,22 +1,20 @@
 """The `process` report."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_analytics_dagster.cli.filter_options import with_filters
 from session_analytics_dagster.cli.options import (
     AsJson,
-    Copilots,
     Db,
-    Developer,
     NoSync,
-    Project,
-    Since,
-    Timezone,
-    Until,
 )
 from session_analytics_dagster.domain.dimensions import ProcessFormat
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.queries.filters import Filters
 
 app = typer.Typer()
 
@@ -24,6 +22,7 @@ _SHOWN = 10
 
 
 @app.command()
+@with_filters
 def process(
     output: Annotated[
         ProcessFormat, typer.Option("--format", case_sensitive=False, help="The map as Mermaid, or the event log.")
@@ -39,12 +38,8 @@ def process(
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only cases whose model has this in its name.")
     ] = None,
-    since: Since = None,
-    until: Until = None,
-    timezone: Timezone = None,
-    copilots: Copilots = None,
-    project: Project = None,
-    developer: Developer = None,
+    *,
+    filters: "Filters",
     as_json: AsJson = False,
     no_sync: NoSync = False,
     db: Db = None,
@@ -55,8 +50,7 @@ def process(
     from session_analytics_dagster.cli.output import print_json
     from session_analytics_dagster.cli.pipeline import report_workspace
     from session_analytics_dagster.cli.process_view import print_cases, print_overview
-    from session_analytics_dagster.config.mining_rules import conformance_rules
-    from session_analytics_dagster.queries.filters import parse_filters
+    from session_analytics_dagster.config.mining_rules import known_rule
     from session_analytics_dagster.queries.phase_process import phase_process
     from session_analytics_dagster.queries.process_cases import event_log, process_cases
     from session_analytics_dagster.queries.process_map import process_map
@@ -67,24 +61,19 @@ def process(
         raise typer.BadParameter(
             "it cannot be combined with --json, --pi-phases or a list of cases", param_hint="--format"
         )
-    filters = parse_filters(
-        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
-    )
     with report_workspace(db, no_sync or pi_phases, ["process"]) as workspace:
         store = workspace.store
         if pi_phases:
             print_json(phase_process(workspace.settings))
         elif lists_cases:
-            if violating and violating not in (rules := conformance_rules(workspace.settings)):
-                raise typer.BadParameter(f"use one of: {', '.join(rules)}", param_hint="--violating")
             listed = process_cases(
                 store,
                 filters,
                 model=model,
-                through=_activities(through),
-                variant=_activities(variant),
-                loop=_activities(loop),
-                violating=violating,
+                through=through,
+                variant=variant,
+                loop=loop,
+                violating=known_rule(workspace.settings, violating),
                 limit=limit or _SHOWN,
             )
             print_json(listed) if as_json else print_cases(listed, filters.zone)
@@ -102,7 +91,3 @@ def process(
                 print_overview(overview, limit or _SHOWN)
             if not overview.map.cases:
                 explain_empty(workspace)
-
-
-def _activities(text: str) -> list[str]:
-    return text.replace(",", " ").replace("→", " ").split()

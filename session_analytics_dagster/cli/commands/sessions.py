@@ -1,26 +1,25 @@
 """The `sessions` report."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_analytics_dagster.cli.filter_options import with_filters
 from session_analytics_dagster.cli.options import (
     AsJson,
-    Copilots,
     Db,
-    Developer,
     NoSync,
-    Project,
-    Since,
-    Timezone,
-    Until,
 )
 from session_analytics_dagster.domain.dimensions import Order, SortKey
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.queries.filters import Filters
 
 app = typer.Typer()
 
 
 @app.command()
+@with_filters
 def sessions(
     reference: Annotated[
         list[str] | None,
@@ -33,12 +32,8 @@ def sessions(
     order: Annotated[Order, typer.Option(case_sensitive=False)] = "desc",
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many sessions to list.")] = 50,
     include_noise: Annotated[bool, typer.Option("--include-noise", help="List very short sessions too.")] = False,
-    since: Since = None,
-    until: Until = None,
-    timezone: Timezone = None,
-    copilots: Copilots = None,
-    project: Project = None,
-    developer: Developer = None,
+    *,
+    filters: "Filters",
     as_json: AsJson = False,
     no_sync: NoSync = False,
     db: Db = None,
@@ -48,7 +43,6 @@ def sessions(
     from session_analytics_dagster.cli.output import print_json
     from session_analytics_dagster.cli.pipeline import report_workspace
     from session_analytics_dagster.cli.session_tables import print_session, print_sessions
-    from session_analytics_dagster.queries.filters import parse_filters
     from session_analytics_dagster.queries.session_detail import session_detail
     from session_analytics_dagster.queries.sessions import list_sessions, resolve_session
 
@@ -56,9 +50,6 @@ def sessions(
     ids = words[1:] if words[:1] in (["list"], ["show"]) else words
     if len(ids) > 1 or words == ["show"]:
         raise typer.BadParameter("give one session's id", param_hint="ID")
-    filters = parse_filters(
-        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
-    )
     with report_workspace(db, no_sync) as workspace:
         store = workspace.store
         if ids:

@@ -1,34 +1,29 @@
 """The `usage` report."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from session_analytics_dagster.cli.filter_options import with_filters
 from session_analytics_dagster.cli.options import (
     AsJson,
-    Copilots,
     Db,
-    Developer,
     NoSync,
-    Project,
-    Since,
-    Timezone,
-    Until,
 )
 from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS, Dimension
+
+if TYPE_CHECKING:
+    from session_analytics_dagster.queries.filters import Filters
 
 app = typer.Typer()
 
 
 @app.command()
+@with_filters
 def usage(
     by: Annotated[Dimension, typer.Option(case_sensitive=False, help="What each row stands for.")] = "day",
-    since: Since = None,
-    until: Until = None,
-    timezone: Timezone = None,
-    copilots: Copilots = None,
-    project: Project = None,
-    developer: Developer = None,
+    *,
+    filters: "Filters",
     as_json: AsJson = False,
     no_sync: NoSync = False,
     db: Db = None,
@@ -36,12 +31,8 @@ def usage(
     """Show tokens and cost by day, model, project, activity and more."""
     from session_analytics_dagster.cli.output import print_json, tell
     from session_analytics_dagster.cli.pipeline import report_workspace
-    from session_analytics_dagster.queries.filters import parse_filters
     from session_analytics_dagster.queries.usage import usage_report
 
-    filters = parse_filters(
-        since=since, until=until, timezone=timezone, copilots=copilots, project=project, developer=developer
-    )
     with report_workspace(db, no_sync, ["process"] if by in WORK_DIMENSIONS else []) as workspace:
         report = usage_report(workspace.store, by, filters)
         if as_json:
