@@ -181,12 +181,13 @@ tool_call = Table(
 
 # SQLite uses a partial index only for a query that has this very condition.
 is_model_call = tool_call.c.tool_name_raw != CLIENT_ACTION
+# SQLite uses a partial index only for a query that has this very condition.
+# The migration makes it partial on PostgreSQL too. Saying so here would load that dialect for every report.
 is_failed_call = tool_call.c.is_error.is_(true())
 Index(
     "ix_tool_call_failed",
     *tool_call.c["session_id", "sequence_num", "tool_name", "error_class", "is_error"],
     sqlite_where=is_failed_call,
-    postgresql_where=is_failed_call,
 )
 
 # Every time zone's midnight falls on a quarter hour, so one rollup serves reports in any zone.
@@ -220,7 +221,7 @@ usage_rollup = Table(
 
 # Nearly always empty. It spares the team's windows a scan of the whole rollup for turns without a time.
 _is_undated = usage_rollup.c.slot_ms.is_(None)
-Index("ix_usage_rollup_undated", usage_rollup.c.session_id, sqlite_where=_is_undated, postgresql_where=_is_undated)
+Index("ix_usage_rollup_undated", usage_rollup.c.session_id, sqlite_where=_is_undated)
 
 tool_rollup = Table(
     "tool_rollup",
