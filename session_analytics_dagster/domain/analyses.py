@@ -19,7 +19,8 @@ class ConfigChange:
     diff: str
 
 
-@dataclass(frozen=True)
+# Each class with defaults has slots. Without them, msgspec drops a default that it decoded when it encodes again.
+@dataclass(frozen=True, slots=True)
 class TuningFinding:
     category: Literal["steering", "permissions", "hooks", "skills", "model", "workflow"]
     severity: Literal["high", "medium", "low"]
@@ -30,7 +31,7 @@ class TuningFinding:
     config_change: ConfigChange | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Tuning(AnalysisResult):
     summary: str
     findings: list[TuningFinding]
@@ -45,7 +46,7 @@ class CoachedPrompt:
     improved: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Coaching(AnalysisResult):
     summary: str
     prompts: list[CoachedPrompt]
@@ -60,7 +61,7 @@ class Starter:
     content: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Inefficiency:
     title: str
     lever: Literal["SCRIPT", "HOOK", "SKILL", "STEERING"]
@@ -70,7 +71,7 @@ class Inefficiency:
     starter: Starter | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Efficiency(AnalysisResult):
     summary: str
     inefficiencies: list[Inefficiency]

@@ -1338,7 +1338,7 @@ export interface paths {
         };
         /**
          * Usage
-         * @description What `session-analytics usage --json` prints.
+         * @description What `session-analytics usage --json` prints. The totals cover every row, whatever the page.
          */
         get: operations["usage"];
         put?: never;
@@ -2167,7 +2167,7 @@ export interface components {
             transcript_chars: number;
             truncated: boolean;
             parse_status: string;
-            result: (components["schemas"]["Tuning"] | components["schemas"]["Coaching"] | components["schemas"]["Efficiency"]) | null;
+            result: (components["schemas"]["session_analytics_dagster.domain.analyses.Tuning"] | components["schemas"]["session_analytics_dagster.domain.analyses.Tuning_2"] | components["schemas"]["session_analytics_dagster.domain.analyses.Coaching"] | components["schemas"]["session_analytics_dagster.domain.analyses.Coaching_2"] | components["schemas"]["session_analytics_dagster.domain.analyses.Efficiency"] | components["schemas"]["session_analytics_dagster.domain.analyses.Efficiency_2"]) | null;
             error: string | null;
             created_at: string | null;
             /** @default false */
@@ -3332,6 +3332,7 @@ export interface components {
             unpriced_count: number;
             score: number;
             kpi: components["schemas"]["NeighborKpi"] | null;
+            tags: components["schemas"]["Tags"];
             shared: components["schemas"]["Shared"];
             /**
              * @default embedding
@@ -3725,7 +3726,7 @@ export interface components {
             label: string | null;
         };
         /** Tuning */
-        Tuning: {
+        "session_analytics_dagster.domain.analyses.Tuning": {
             summary: string;
             findings: components["schemas"]["TuningFinding"][];
             /** @default 0 */
@@ -3752,8 +3753,15 @@ export interface components {
             file: string;
             diff: string;
         };
+        /** Tuning */
+        "session_analytics_dagster.domain.analyses.Tuning_2": {
+            summary: string;
+            findings: components["schemas"]["TuningFinding"][];
+            /** @default 0 */
+            dropped_items: number;
+        };
         /** Coaching */
-        Coaching: {
+        "session_analytics_dagster.domain.analyses.Coaching": {
             summary: string;
             prompts: components["schemas"]["CoachedPrompt"][];
             /** @default null */
@@ -3770,8 +3778,19 @@ export interface components {
             issue: string;
             improved: string;
         };
+        /** Coaching */
+        "session_analytics_dagster.domain.analyses.Coaching_2": {
+            summary: string;
+            prompts: components["schemas"]["CoachedPrompt"][];
+            /** @default null */
+            overall_score: (1 | 2 | 3 | 4 | 5) | null;
+            /** @default [] */
+            patterns: string[];
+            /** @default 0 */
+            dropped_items: number;
+        };
         /** Efficiency */
-        Efficiency: {
+        "session_analytics_dagster.domain.analyses.Efficiency": {
             summary: string;
             inefficiencies: components["schemas"]["Inefficiency"][];
             /** @default 0 */
@@ -3795,6 +3814,13 @@ export interface components {
         Starter: {
             file: string;
             content: string;
+        };
+        /** Efficiency */
+        "session_analytics_dagster.domain.analyses.Efficiency_2": {
+            summary: string;
+            inefficiencies: components["schemas"]["Inefficiency"][];
+            /** @default 0 */
+            dropped_items: number;
         };
     };
     responses: never;
@@ -4052,14 +4078,17 @@ export type AutoBuildWatch = components['schemas']['AutoBuildWatch'];
 export type UsageReport = components['schemas']['UsageReport'];
 export type Figures = components['schemas']['Figures'];
 export type UsageRow = components['schemas']['UsageRow'];
-export type Tuning = components['schemas']['Tuning'];
+export type SessionAnalyticsDagsterDomainAnalysesTuning = components['schemas']['session_analytics_dagster.domain.analyses.Tuning'];
 export type TuningFinding = components['schemas']['TuningFinding'];
 export type ConfigChange = components['schemas']['ConfigChange'];
-export type Coaching = components['schemas']['Coaching'];
+export type SessionAnalyticsDagsterDomainAnalysesTuning_2 = components['schemas']['session_analytics_dagster.domain.analyses.Tuning_2'];
+export type SessionAnalyticsDagsterDomainAnalysesCoaching = components['schemas']['session_analytics_dagster.domain.analyses.Coaching'];
 export type CoachedPrompt = components['schemas']['CoachedPrompt'];
-export type Efficiency = components['schemas']['Efficiency'];
+export type SessionAnalyticsDagsterDomainAnalysesCoaching_2 = components['schemas']['session_analytics_dagster.domain.analyses.Coaching_2'];
+export type SessionAnalyticsDagsterDomainAnalysesEfficiency = components['schemas']['session_analytics_dagster.domain.analyses.Efficiency'];
 export type Inefficiency = components['schemas']['Inefficiency'];
 export type Starter = components['schemas']['Starter'];
+export type SessionAnalyticsDagsterDomainAnalysesEfficiency_2 = components['schemas']['session_analytics_dagster.domain.analyses.Efficiency_2'];
 export type $defs = Record<string, never>;
 export interface operations {
     ask_introduction: {
@@ -7711,7 +7740,10 @@ export interface operations {
             query?: {
                 /** @description The words to find; not blank. */
                 q?: string;
+                /** @description Lowered to 500 if higher. */
                 limit?: number;
+                /** @description How many rows to skip. */
+                offset?: number;
                 /** @description First day: 2026-10-31, 2026-10, 7d or today. */
                 since?: string | null;
                 /** @description Last day, included. */
@@ -8444,7 +8476,10 @@ export interface operations {
     clusters: {
         parameters: {
             query?: {
+                /** @description The most rows to return. Default: all. */
                 limit?: number | null;
+                /** @description How many rows to skip. */
+                offset?: number;
             };
             header?: never;
             path?: never;
@@ -8748,6 +8783,10 @@ export interface operations {
         parameters: {
             query?: {
                 by?: "day" | "week" | "month" | "model" | "project" | "branch" | "session" | "copilot" | "developer" | "subagent" | "activity" | "phase" | "skill" | "mcp";
+                /** @description The most rows to return. Default: all. */
+                limit?: number | null;
+                /** @description How many rows to skip. */
+                offset?: number;
                 /** @description First day: 2026-10-31, 2026-10, 7d or today. */
                 since?: string | null;
                 /** @description Last day, included. */

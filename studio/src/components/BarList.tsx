@@ -15,13 +15,14 @@ interface Props {
   format: (value: number) => string;
   noun: string;
   few?: number;
+  total?: number;
 }
 
-export function BarList({ bars, format, noun, few = 6 }: Props) {
+export function BarList({ bars, format, noun, few = 6, total }: Props) {
   const largest = Math.max(...bars.map((bar) => bar.value));
   if (!bars.length) return <p className="muted">No {noun} to show.</p>;
   return (
-    <FirstFew items={bars} few={few} noun={noun}>
+    <FirstFew items={bars} few={few} total={total} noun={noun}>
       {(shown) => (
         <ul className="bars">
           {shown.map(({ name, value, href, note }, place) => (

@@ -3,7 +3,7 @@ import { useState } from "react";
 
 const CONFIRM_MS = 2000;
 
-export function CopyButton({ text, name = "Copy" }: { text: string; name?: string }) {
+function CopyButton({ text }: { text: string }) {
   const [outcome, setOutcome] = useState<"Copied" | "Not allowed">();
   async function copy() {
     await navigator.clipboard.writeText(text).then(
@@ -14,7 +14,7 @@ export function CopyButton({ text, name = "Copy" }: { text: string; name?: strin
   }
   return (
     <button type="button" className="button small" onClick={copy} aria-live="polite">
-      {outcome === "Copied" ? <Check /> : <Copy />} {outcome ?? name}
+      {outcome === "Copied" ? <Check /> : <Copy />} {outcome ?? "Copy"}
     </button>
   );
 }
@@ -23,11 +23,9 @@ export function CopyButton({ text, name = "Copy" }: { text: string; name?: strin
 export function Copyable({ text, caption }: { text: string; caption?: string | null }) {
   return (
     <div className="copyable">
-      <div>
-        {caption && <p className="note">{caption}</p>}
-        <pre>{text}</pre>
-      </div>
+      <p className="note">{caption}</p>
       <CopyButton text={text} />
+      <pre>{text}</pre>
     </div>
   );
 }

@@ -11,7 +11,10 @@ interface Props {
 /** Open for as long as it is rendered. The browser traps focus, and returns it on closing. */
 export function Dialog({ title, look = "sheet", onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector("input")?.focus();
+  }, []);
   const close = () => dialog.current?.close();
   return (
     <dialog

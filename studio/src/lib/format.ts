@@ -16,6 +16,7 @@ export const compact = formatter({ notation: "compact", maximumSignificantDigits
 export const compactDollars = formatter({ style: "currency", currency: "USD", notation: "compact" });
 export const percent = formatter({ style: "percent", minimumFractionDigits: 1, maximumFractionDigits: 1 });
 export const roundPercent = formatter({ style: "percent", maximumFractionDigits: 1 });
+export const signedDollars = formatter({ style: "currency", currency: "USD", signDisplay: "exceptZero" });
 const cents = formatter({ style: "currency", currency: "USD" });
 
 export function dollars(value: Figure): string {
@@ -47,4 +48,8 @@ export function words(name: string | null | undefined): string {
 export function pathTail(path: string, parts = 3): string {
   const all = path.split(/[/\\]/).filter(Boolean);
   return all.length > parts ? `…/${all.slice(-parts).join("/")}` : path;
+}
+
+export function baseName(path: string): string {
+  return path.split(/[/\\]/).findLast(Boolean) ?? path;
 }

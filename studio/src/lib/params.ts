@@ -18,7 +18,11 @@ export function useParams() {
   );
   /** This page with some changes. Any change returns a paged list to its start. */
   const hrefWith = (changes: Changes) => href(router.pathname, { ...params, offset: null, ...changes });
-  const setParams = (changes: Changes) => void router.replace(hrefWith(changes), undefined, { scroll: false });
+  function setParams(changes: Changes) {
+    // The address itself is read, because `params` lags it until a change just before this one has been drawn.
+    const current = Object.fromEntries(new URLSearchParams(location.search));
+    void router.replace(href(router.pathname, { ...current, offset: null, ...changes }), undefined, { scroll: false });
+  }
   return { params, setParams, hrefWith };
 }
 

@@ -1,6 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import type { AppProps } from "next/app";
 import Head from "next/head";
+import { useRouter } from "next/router";
 import { useSyncExternalStore } from "react";
 import { cache } from "@/api/cache";
 import { FaultBarrier } from "@/shell/FaultBarrier";
@@ -9,7 +10,8 @@ import "@/styles/index.css";
 
 const never = () => () => {};
 
-export default function Studio({ Component, router }: AppProps) {
+export default function Studio({ Component }: AppProps) {
+  const router = useRouter();
   // A page depends on its address, which the export cannot know, so only the shell is rendered ahead.
   const isInBrowser = useSyncExternalStore(
     never,

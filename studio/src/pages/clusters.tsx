@@ -21,8 +21,8 @@ export default function Clusters() {
           <>
             <Stats>
               <Stat name="Clusters" value={count(list.cluster_count)} />
-              <Stat name="Sessions in one" value={count(list.clustered_sessions)} />
-              <Stat name="Sessions in none" value={count(list.unclustered_sessions)} />
+              <Stat name="Clustered sessions" value={count(list.clustered_sessions)} />
+              <Stat name="Unclustered sessions" value={count(list.unclustered_sessions)} />
               <Stat
                 name="Sessions compared"
                 value={`${count(list.compared_sessions)} of ${count(list.graph_sessions)}`}
@@ -43,7 +43,11 @@ export default function Clusters() {
             <Capped shown={list.clusters.length} total={list.cluster_count} noun="clusters" />
             <Card title="How to read this">
               <Facts
-                facts={{ Basis: list.basis, Membership: list.membership_basis, Inventory: list.inventory_basis }}
+                facts={{
+                  Basis: list.basis,
+                  Membership: <Prose text={list.membership_basis} />,
+                  Inventory: <Prose text={list.inventory_basis} />,
+                }}
               />
               <ul className="bullets muted">
                 {list.limitations.map((limitation) => (

@@ -1,4 +1,5 @@
 import { api } from "@/api/client";
+import { Card } from "@/components/Card";
 import { FilterBar } from "@/components/FilterBar";
 import { Loaded } from "@/components/Loaded";
 import { NoSessions } from "@/components/NoSessions";
@@ -10,16 +11,16 @@ import { PhaseReport } from "@/features/home/PhaseReport";
 import { RecentErrors } from "@/features/home/RecentErrors";
 import { ResponseTime } from "@/features/home/ResponseTime";
 import { Spend } from "@/features/home/Spend";
-import { ToolUse } from "@/features/home/ToolUse";
 import { TopFindings } from "@/features/home/TopFindings";
 import { Totals } from "@/features/home/Totals";
+import { ToolBars } from "@/features/session/ToolBars";
 import { AlertList } from "@/features/team/AlertList";
 import { useFilters } from "@/lib/filters";
 
 export default function Home() {
   const { filters } = useFilters();
   const overview = api.useQuery("get", "/api/dashboard/kpis", { params: { query: filters } });
-  const alerts = api.useQuery("get", "/api/team/alerts", {}, { enabled: overview.isSuccess });
+  const alerts = api.useQuery("get", "/api/team/alerts");
   return (
     <Page title="Home" summary={overview.isPending ? "\u00a0" : <Freshness />} actions={<FilterBar />}>
       {alerts.data && <AlertList alerts={alerts.data.alerts} />}
@@ -34,7 +35,9 @@ export default function Home() {
               <TopFindings />
               <CostCards />
               <div className="columns">
-                <ToolUse overview={data} />
+                <Card title="Tool use" note="Calls, and how many of them failed">
+                  <ToolBars tools={data.tool_usage} total={data.tool_total} />
+                </Card>
                 <ResponseTime />
               </div>
               <LabelCards sentiments={data.sentiment_distribution} />

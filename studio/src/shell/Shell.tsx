@@ -27,7 +27,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <Link href="/" className="brand">
           Session Analytics
         </Link>
-        <button type="button" className="button search-button" aria-label="Search" onClick={() => setSearching(true)}>
+        <button type="button" className="button search-button" title="Search" onClick={() => setSearching(true)}>
           <Search /> <span>Search</span> <kbd>Ctrl K</kbd>
         </button>
         <button

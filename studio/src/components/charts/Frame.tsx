@@ -16,12 +16,12 @@ export function chartSettings({ name, keys, onPick }: ChartProps) {
 
 /** The grid, axes and tooltip. */
 export function Frame(chart: ChartProps) {
-  const bare = { tickLine: false, axisLine: false };
+  const bare = { tickLine: false, axisLine: false, tick: { fill: "var(--muted)" } };
   return (
     <>
       <CartesianGrid vertical={false} stroke="var(--line)" />
       <XAxis dataKey="key" tickFormatter={chart.formatTick ?? chart.formatKey} minTickGap={32} height={24} {...bare} />
-      <YAxis tickFormatter={chart.formatAxis} width={48} {...bare} />
+      <YAxis tickFormatter={chart.formatAxis} width={48} niceTicks="snap125" {...bare} />
       <Tooltip
         isAnimationActive={false}
         filterNull={false}

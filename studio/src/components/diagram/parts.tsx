@@ -40,12 +40,11 @@ export function Diagram({
   );
 }
 
-/** Makes part of a drawing work as a button does. */
-export function pressable(name: string, onPress: () => void) {
+/** Makes part of a drawing work as a button does. Its `<title>` names it. */
+export function pressable(onPress: () => void) {
   return {
     role: "button",
     tabIndex: 0,
-    "aria-label": name,
     onClick: onPress,
     onKeyDown(event: KeyboardEvent) {
       if (event.key !== "Enter" && event.key !== " ") return;

@@ -24,7 +24,11 @@ export function Attempts({
         </Callout>
       ))}
       <Stats>
-        <Stat name="Records read" value={count(summary?.scanned)} note={<Ago instant={link_job.completed_at} />} />
+        <Stat
+          name="Records read"
+          value={count(summary?.scanned)}
+          note={link_job.completed_at && <Ago instant={link_job.completed_at} />}
+        />
         <Stat name="Linked attempts" value={count(distinct_benchmark_attempts)} note="matched to a session" />
         <Stat name="Linked sessions" value={count(sessions_linked)} note={`of ${counted(sessions_total, "session")}`} />
         <Stat name="Unmatched" value={count(summary?.unmatched)} note="name a session that is not stored" />

@@ -10,7 +10,7 @@ import { Select } from "@/components/Select";
 import { Table } from "@/components/Table";
 import { moment } from "@/lib/dates";
 import { useFilters } from "@/lib/filters";
-import { count, pathTail, percent, roundPercent, signed } from "@/lib/format";
+import { count, baseName, percent, roundPercent, signed } from "@/lib/format";
 import { useParams } from "@/lib/params";
 
 const OTHER_CAUSES = "The model or the work may have changed then too.";
@@ -23,7 +23,7 @@ const VERDICTS: Record<Comparison["verdict"], [Tone, string, string]> = {
 
 export function BeforeAndAfter({ finding }: { finding: FindingDetail }) {
   const { params, setParams } = useParams();
-  const edits = finding.instruction_edits.map(({ at, file }) => [at, `${pathTail(file, 1)}, ${moment(at)}`] as const);
+  const edits = finding.instruction_edits.map(({ at, file }) => [at, `${baseName(file)}, ${moment(at)}`] as const);
   const at = params.at ?? edits[0]?.[0] ?? "";
   const edit = edits.find(([instant]) => instant === at)?.[0];
   const request = { params: { path: { finding_id: finding.id }, query: { ...useFilters().filters, at } } };

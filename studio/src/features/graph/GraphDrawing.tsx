@@ -1,52 +1,58 @@
 import { useRouter } from "next/router";
 import { useMemo } from "react";
 import type { GraphNode, GraphRelationship, GraphView } from "@/api/schema";
+import { seriesColor } from "@/components/charts/series";
 import { Diagram, pressable } from "@/components/diagram/parts";
-import { decimal, words } from "@/lib/format";
 import { href, useParams } from "@/lib/params";
 import { focusOn } from "./focus";
 import { ARC_ROOM, layOut, NODE, type Point } from "./layout";
+import { LinkList } from "./LinkList";
+import { describe, kindOf, nameOfLink } from "./wording";
 
-const LONGEST_CAPTION = 30;
-const KINDS: Record<string, string> = {
-  Workspace: "Project",
-  FileNode: "File",
-  ToolInvocation: "Call",
-  ErrorNode: "Error",
-  Copilot: "Client",
-};
+const LONGEST_CAPTION = 34;
+const COLORED = ["Session", "Tool", "FileNode", "Workspace", "ToolInvocation", "ErrorNode"];
 
 export function GraphDrawing({ nodes, relationships }: Omit<GraphView, "totals">) {
   const { width, height, placeOf } = useMemo(() => layOut(nodes, relationships), [nodes, relationships]);
   return (
-    <Diagram name="Graph" width={width} height={height}>
-      {relationships.map((link, place) => (
-        <Link key={place} link={link} ends={[placeOf(link.source), placeOf(link.target)]} />
-      ))}
-      {nodes.map((node) => (
-        <Node key={node.id} node={node} at={placeOf(node.id)} />
-      ))}
-    </Diagram>
+    <>
+      <LinkList nodes={nodes} relationships={relationships} />
+      <div className="minor">
+        <Diagram name="Graph" width={width} height={height}>
+          {relationships.map((link, place) => (
+            <Link key={place} link={link} ends={[placeOf(link.source), placeOf(link.target)]} />
+          ))}
+          {nodes.map((node) => (
+            <Node key={node.id} node={node} at={placeOf(node.id)} />
+          ))}
+        </Diagram>
+      </div>
+    </>
   );
 }
 
 function Node({ node, at }: { node: GraphNode; at: Point }) {
   const router = useRouter();
   const focus = focusOn(node, useParams().params.session);
-  const kind = KINDS[node.label] ?? node.label;
+  const kind = kindOf(node);
   const letters = [...node.caption];
   return (
     <g
       className="node"
       transform={`translate(${at.x - NODE.width / 2} ${at.y})`}
-      {...(focus && pressable(`${kind} ${node.caption}`, () => router.push(href("/graph", focus))))}
+      {...(focus && pressable(() => router.push(href("/graph", focus))))}
     >
-      <title>{`${node.caption}\n${describe(node.properties, "\n")}`}</title>
+      <title>{`${kind} ${node.caption}\n${describe(node.properties).join("\n")}`}</title>
       <rect y={-NODE.height / 2} {...NODE} rx={6} />
-      <text x={10} className="muted">
+      <circle
+        cx={13}
+        r={4}
+        fill={COLORED.includes(node.label) ? seriesColor(COLORED.indexOf(node.label)) : "var(--series-8)"}
+      />
+      <text x={24} className="muted">
         {kind}
       </text>
-      <svg x={76} y={-NODE.height / 2} width={NODE.width - 82} height={NODE.height}>
+      <svg x={92} y={-NODE.height / 2} width={NODE.width - 96} height={NODE.height}>
         <text y="50%">
           {letters.length > LONGEST_CAPTION ? `${letters.slice(0, LONGEST_CAPTION).join("")}…` : node.caption}
         </text>
@@ -57,7 +63,7 @@ function Node({ node, at }: { node: GraphNode; at: Point }) {
 
 function Link({ link, ends }: { link: GraphRelationship; ends: [Point, Point] }) {
   const [left, right] = ends.toSorted((one, other) => one.x - other.x) as [Point, Point];
-  const name = [words(link.type).toLowerCase(), describe(link.properties, ", ")].filter(Boolean).join(": ");
+  const name = nameOfLink(link);
   const start = left.x + NODE.width / 2;
   const end = right.x - NODE.width / 2;
   const bulge = start + Math.min(16 + Math.abs(right.y - left.y) / 8, ARC_ROOM);
@@ -76,14 +82,4 @@ function Link({ link, ends }: { link: GraphRelationship; ends: [Point, Point] })
       )}
     </g>
   );
-}
-
-function describe(properties: GraphNode["properties"], separator: string): string {
-  return Object.entries(properties)
-    .filter(([, value]) => value)
-    .map(
-      ([name, value]) =>
-        `${words(name).toLowerCase()} ${typeof value === "number" && value % 1 ? decimal(value) : value}`,
-    )
-    .join(separator);
 }

@@ -18,7 +18,7 @@ export function Neighborhood({ projects }: { projects: GraphProject[] }) {
   const view = useView({ ...params, workspace });
   return (
     <Card
-      title="Neighbourhood"
+      title="Around one node"
       note="Choose a node to centre on it; the browser's Back returns."
       actions={
         <>

@@ -1,7 +1,7 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import type { GraphNode, GraphRelationship } from "@/api/schema";
 
-export const NODE = { width: 280, height: 26 };
+export const NODE = { width: 324, height: 26 };
 // Beside the last column, for links between nodes of one column.
 export const ARC_ROOM = 100;
 

@@ -2,7 +2,7 @@ import { api } from "@/api/client";
 import { Card } from "@/components/Card";
 import { Steps } from "@/components/Steps";
 import { Table } from "@/components/Table";
-import { count, pathTail, UNKNOWN } from "@/lib/format";
+import { count, baseName, UNKNOWN } from "@/lib/format";
 
 /** Shown only where a client recorded its own phases. */
 export function PhaseReport() {
@@ -18,7 +18,7 @@ export function PhaseReport() {
         name="Recorded phases"
         rows={rows}
         columns={[
-          { name: "Project", cell: (row) => pathTail(row.project_path, 1) },
+          { name: "Project", cell: (row) => baseName(row.project_path) },
           { name: "Feature", cell: (row) => row.feature_id ?? UNKNOWN },
           { name: "Phases", kind: "text", cell: (row) => <Steps steps={row.phases_seen} /> },
           { name: "Rework cycles", kind: "figure", cell: (row) => count(row.rework_cycles) },

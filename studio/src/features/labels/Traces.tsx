@@ -1,15 +1,19 @@
 import { api } from "@/api/client";
+import type { operations } from "@/api/schema";
 import { Card } from "@/components/Card";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
 import { SessionLink } from "@/components/SessionLink";
 import { useFilters } from "@/lib/filters";
-import { pathTail, words } from "@/lib/format";
+import { baseName, words } from "@/lib/format";
 
 const MOST_TRACES = 50;
 
+// The API refuses any other, and names them.
+type Label = operations["traces"]["parameters"]["path"]["label"];
+
 export function Traces({ label }: { label: string }) {
-  const params = { path: { label }, query: { ...useFilters().filters, limit: MOST_TRACES } };
+  const params = { path: { label: label as Label }, query: { ...useFilters().filters, limit: MOST_TRACES } };
   return (
     <Card title={words(label)} note="Newest first">
       <Loaded query={api.useQuery("get", "/api/labels/{label}/traces", { params })}>
@@ -26,7 +30,7 @@ export function Traces({ label }: { label: string }) {
                       </SessionLink>
                       {[
                         "",
-                        project_path && pathTail(project_path, 1),
+                        project_path && baseName(project_path),
                         role,
                         sentiment?.toLowerCase(),
                         is_archived ? "archived" : "preview",

@@ -25,7 +25,7 @@ export function MapDrawing({ map, measure, paths, onPick }: Props) {
       {links.map(({ edge, path, at }) => {
         const name = `${edge.source} to ${edge.target}: ${format(edge[field])}`;
         return (
-          <g key={name} className="edge" {...pressable(name, () => onPick([edge.source, edge.target]))}>
+          <g key={name} className="edge" {...pressable(() => onPick([edge.source, edge.target]))}>
             <title>{name}</title>
             <path d={path} className="reach" />
             <path d={path} strokeWidth={1 + (4 * edge[field]) / heaviestEdge} markerEnd="url(#arrow)" />
@@ -50,13 +50,8 @@ export function MapDrawing({ map, measure, paths, onPick }: Props) {
         }
         const heat = { "--heat": `${4 + (30 * node[field]) / heaviestNode}%` } as CSSProperties;
         return (
-          <g
-            key={activity}
-            {...place}
-            style={heat}
-            {...pressable(`${words(activity)} ${format(node[field])}`, () => onPick([activity]))}
-          >
-            <title>{node.label}</title>
+          <g key={activity} {...place} style={heat} {...pressable(() => onPick([activity]))}>
+            <title>{`${node.label}: ${format(node[field])}`}</title>
             <rect {...box} rx={6} />
             <text y={-8} className="name">
               {words(activity)}

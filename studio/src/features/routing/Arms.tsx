@@ -2,7 +2,7 @@ import type { EvidenceReport } from "@/api/schema";
 import { Badge } from "@/components/Badge";
 import { Card } from "@/components/Card";
 import { Table } from "@/components/Table";
-import { decimal, dollars, words } from "@/lib/format";
+import { decimal, dollars } from "@/lib/format";
 
 export function Arms({ report: { arms, pareto, quality_fn, cost_basis } }: { report: EvidenceReport }) {
   const frontier = pareto.status === "ok" ? pareto.frontier.map(({ arm }) => arm) : [];
@@ -17,7 +17,7 @@ export function Arms({ report: { arms, pareto, quality_fn, cost_basis } }: { rep
             kind: "text",
             cell: ({ name, cost, insufficient }) => (
               <>
-                {words(name)} {frontier.includes(name) && <Badge tone="accent">On the frontier</Badge>}
+                {name} {frontier.includes(name) && <Badge tone="accent">On the frontier</Badge>}
                 <p className="note">{[cost.reason, ...Object.values(insufficient)].filter(Boolean).join("; ")}</p>
               </>
             ),

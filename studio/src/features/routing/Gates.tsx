@@ -2,6 +2,7 @@ import { api } from "@/api/client";
 import type { EvaluationSummary, Gate } from "@/api/schema";
 import { Badge } from "@/components/Badge";
 import { Callout } from "@/components/Callout";
+import { FirstFew } from "@/components/Capped";
 import { Card } from "@/components/Card";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
@@ -89,24 +90,28 @@ function GateRow({ id, status, measured, threshold, reason, evidence_refs }: Gat
         <Prose text={reason} />
       </p>
       {evidence_refs.length > 0 && (
-        <div className="row note">
-          Evidence
-          {evidence_refs.map(({ evidence_set_id, task_id }, place) =>
-            evidence_set_id ? (
-              <SetLink
-                key={place}
-                id={evidence_set_id}
-                at={task_id ? { artifact: "report", task: task_id } : undefined}
-              >
-                {task_id ?? shortId(evidence_set_id)}
-              </SetLink>
-            ) : (
-              <a key={place} href="/api/routing/calibration/evaluation" target="_blank">
-                Evaluation report
-              </a>
-            ),
+        <FirstFew items={evidence_refs} few={8} noun="pieces of evidence">
+          {(refs) => (
+            <div className="row note">
+              Evidence{" "}
+              {refs.map(({ evidence_set_id, task_id }, place) =>
+                evidence_set_id ? (
+                  <SetLink
+                    key={place}
+                    id={evidence_set_id}
+                    at={task_id ? { artifact: "report", task: task_id } : undefined}
+                  >
+                    {task_id ?? shortId(evidence_set_id)}
+                  </SetLink>
+                ) : (
+                  <a key={place} href="/api/routing/calibration/evaluation" target="_blank">
+                    Evaluation report
+                  </a>
+                ),
+              )}
+            </div>
           )}
-        </div>
+        </FirstFew>
       )}
     </li>
   );

@@ -5,7 +5,7 @@ import { Card } from "@/components/Card";
 import { Facts } from "@/components/Facts";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
-import { counted, decimal, dollars, signed, words } from "@/lib/format";
+import { counted, decimal, dollars, signed, signedDollars, words } from "@/lib/format";
 import { SetLink, shortId } from "./SetLink";
 
 export function OwnAdvice({ id }: { id: string }) {
@@ -78,8 +78,8 @@ function Verdict({ task, outcome, suggested }: RoutingLabel & { task: string }) 
 
 function Grounds({ actual, confidence, divergence, oracle_ceiling, evidence_refs }: Recommendation) {
   const gaps = Object.entries(divergence).map(([arm, gap]) => [
-    `Router less ${words(arm).toLowerCase()}`,
-    `quality ${signed(gap.quality_delta)}, dollars ${signed(gap.cost_delta)}`,
+    `Against ${arm}`,
+    `quality ${signed(gap.quality_delta)}, cost ${signedDollars(gap.cost_delta)}`,
   ]);
   return (
     <Facts
@@ -104,6 +104,6 @@ function Grounds({ actual, confidence, divergence, oracle_ceiling, evidence_refs
 }
 
 function nameOf({ locator: { arm, record, decision } }: EvidenceRef): string {
-  if (record === undefined) return words(arm);
+  if (record === undefined) return arm ?? "Report";
   return decision === undefined ? `Record ${record}` : `Decision ${record}.${decision}`;
 }

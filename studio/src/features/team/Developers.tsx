@@ -3,7 +3,7 @@ import { Ago } from "@/components/Ago";
 import { Badge } from "@/components/Badge";
 import { Card } from "@/components/Card";
 import { Table } from "@/components/Table";
-import { pathTail, words } from "@/lib/format";
+import { baseName, words } from "@/lib/format";
 import { windowColumns } from "./windows";
 
 export function Developers({ developers }: { developers: TeamMember[] }) {
@@ -19,10 +19,12 @@ export function Developers({ developers }: { developers: TeamMember[] }) {
             cell: ({ developer_id, display_name, liveness, current }) => (
               <>
                 {display_name ?? developer_id}{" "}
-                <Badge tone={liveness === "active" ? "good" : "plain"}>{words(liveness)}</Badge>
+                <Badge tone={liveness === "active" ? "good" : "plain"}>
+                  {liveness === "unknown" ? "No heartbeat" : words(liveness)}
+                </Badge>
                 {current && (
                   <p className="note cut">
-                    {[pathTail(current.project_path, 1), current.feature_id, current.phase].filter(Boolean).join(" · ")}
+                    {[baseName(current.project_path), current.feature_id, current.phase].filter(Boolean).join(" · ")}
                   </p>
                 )}
               </>

@@ -1,4 +1,5 @@
 import type { TurnView } from "@/api/schema";
+import { Prose } from "@/components/Prose";
 import { counted } from "@/lib/format";
 
 const PREVIEW_LENGTH = 500;
@@ -13,7 +14,7 @@ export function TurnText({ turn }: { turn: TurnView }) {
   if (!text) return turn.calls.length ? null : <p className="muted">This turn has no text.</p>;
   return (
     <p className="verbatim">
-      {text.trim()}
+      <Prose text={text.trim()} />
       {!turn.archived && [...text].length >= PREVIEW_LENGTH && <span className="note"> … preview of {length}</span>}
     </p>
   );
