@@ -1,0 +1,55 @@
+"""A store in which every route has something to read: the history, one session of 5,000 turns, and the examples."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from benchmarks.api_calls import EXAMPLE_ROOTS
+from benchmarks.bench import Bench, Program
+from benchmarks.shapes import CLAUDE_FOLDERS
+from benchmarks.stand_in_models import stand_in_models
+
+_LONG_SESSION_TURNS = 5000
+_PREPARATION = (("ingest",), ("findings",), ("analyze", "--limit", "500"), ("kpis",), ("embed",), ("clusters",))
+
+
+@contextmanager
+def full_store(bench: Bench, name: str) -> Iterator[Program]:
+    ours = bench.ours.with_history(bench.history, bench.scratch / "homes" / name)
+    _write_long_session(ours.home / "long/shop/long.jsonl")
+    roots = [ours.home / folder for folder in (*CLAUDE_FOLDERS, "long")]
+    with stand_in_models() as variables:
+        ours.environment |= (
+            variables | EXAMPLE_ROOTS | {"CCT_SA_SOURCE_CLAUDE_CODE": ":".join(map(str, filter(Path.exists, roots)))}
+        )
+        for arguments in _PREPARATION:
+            ours.run(*arguments)
+        yield ours
+
+
+def _write_long_session(file: Path) -> None:
+    start = datetime(2026, 3, 1, tzinfo=UTC)
+    file.parent.mkdir(parents=True)
+    with file.open("w") as lines:
+        for number in range(_LONG_SESSION_TURNS):
+            for place, (kind, message) in enumerate(_messages_of_turn(number)):
+                stamp = (start + timedelta(seconds=20 * number + place)).isoformat()
+                record = {"type": kind, "uuid": f"{number}-{place}", "sessionId": file.stem, "timestamp": stamp}
+                print(json.dumps(record | {"cwd": "/home/dev/shop", "message": message}), file=lines)
+
+
+def _messages_of_turn(number: int) -> list[tuple[str, dict[str, object]]]:
+    if number % 20 == 0:
+        return [("user", {"role": "user", "content": f"Read part {number} and test it."})]
+    call = {"type": "tool_use", "id": f"toolu_{number}", "name": "Read", "input": {"file_path": f"/{number % 90}.py"}}
+    response: dict[str, object] = {
+        "id": f"msg_{number:024}",
+        "role": "assistant",
+        "model": "claude-opus-4-6",
+        "content": [{"type": "text", "text": "Reading the next file. " * 10}, call],
+        "usage": {"input_tokens": 10, "cache_read_input_tokens": 30 * number, "output_tokens": 100},
+    }
+    result = {"type": "tool_result", "tool_use_id": call["id"], "content": "ok", "is_error": number % 23 == 0}
+    return [("assistant", response), ("user", {"role": "user", "content": [result]})]
