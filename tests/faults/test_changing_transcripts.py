@@ -70,7 +70,8 @@ def test_a_moved_transcript_of_any_client_counts_once(home, store_dsn):
     for log in logs:
         log.prompt("More.").reply().save()
     sync()
-    assert [(row.sessions, row.prompts, row.requests) for row in report("copilot").rows] == [(1, 2, 2)] * 5
+    found = {row.key: (row.sessions, row.prompts, row.requests) for row in report("copilot").rows}
+    assert found == dict.fromkeys(("claude-code", "codex", "gemini", "pi", "aider"), (1, 2, 2))
 
 
 def test_a_folder_that_is_away_while_it_is_read_is_read_when_it_returns(home, monkeypatch):

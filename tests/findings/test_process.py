@@ -66,8 +66,10 @@ def test_the_map_variants_and_loops_lead_to_their_cases(home, store_dsn):
         2,
         approx(6 * CENT),
     )
-    looping = ask(process_cases, loop=",".join(loop.activities), limit=1)
-    assert (looping.total, [case.prompt for case in looping.cases]) == (2, ["coupons"])
+    looping = ask(process_cases, loop=",".join(loop.activities))
+    assert sorted(case.prompt for case in looping.cases) == ["coupons", "invoices"]
+    first = ask(process_cases, loop=",".join(loop.activities), limit=1)
+    assert (first.total, first.cases) == (2, looping.cases[:1])
     assert looping.cases[0].evidence_num == looping.cases[0].sequence_num + 4
     assert ask(process_cases, through="start, branch").total == 2
     assert ask(process_cases, variant="respond").total == 1

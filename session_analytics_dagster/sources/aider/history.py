@@ -45,7 +45,9 @@ def read_history(path: Path, digester: ToolDigester, skips: Skips) -> list[Trans
         starts[stamp] += 1
         chat = _Chat(stamp, local_instant(next_stamp), times, digester)
         add_each(blocks, chat.add, skips)
-        native_id = f"{re.sub(r'[^0-9]', '', stamp)[:14]}-{fingerprint([directory, starts[stamp]])[:8]}"
+        # The folder is no part of the id, so that a chat stays one session when its project is moved.
+        mark = fingerprint([chat.identity or directory, starts[stamp]])[:8]
+        native_id = f"{re.sub(r'[^0-9]', '', stamp)[:14]}-{mark}"
         transcript = Transcript("aider", native_id, chat.turns, directories)
         transcript.client_version, transcript.created_ms = chat.version, local_instant(stamp)
         transcripts.append(transcript)
@@ -62,7 +64,7 @@ class _Chat:
         self._actions = Actions(digester)
         # The start-up messages tell apart chats that began in one second, and are the same in a copied project.
         self._opening = [stamp]
-        self._identity: int | None = None
+        self.identity: int | None = None
         self._model: str | None = None
         self._editor_model: str | None = None
         self._is_architect = False
@@ -81,17 +83,17 @@ class _Chat:
             self._actions.add_message(block.text)
         elif self._command:
             self._command_output = block.text
-        elif self._identity is not None:
+        elif self.identity is not None:
             self._reply = reply = self._reply or self._turn("assistant", "response")
             reply.content_preview = f"{reply.content_preview}\n{block.text}".strip()
 
     def _add_prompt(self, text: str) -> None:
         if text == "<blank>":
             return
-        if self._identity is None:
+        if self.identity is None:
             # One byte of checksum tells most prompts apart, and is too little to guess one back from.
             first_line = text.partition("\n")[0]
-            self._identity = identity_key(*self._opening, len(first_line), identity_key(first_line) % 256)
+            self.identity = identity_key(*self._opening, len(first_line), identity_key(first_line) % 256)
         if self._at_ms:
             self._at_ms = self._times.take(text, self._at_ms, self._until_ms) or self._at_ms
         # `/ask text` is written again as `text`.
@@ -105,7 +107,7 @@ class _Chat:
             turn.content_preview, turn.slash_command = text, self._slash_command
 
     def _add_message(self, text: str) -> None:
-        if self._identity is None:
+        if self.identity is None:
             self._opening.append(text)
         if usage := read_usage(text, (self._is_editor_next and self._editor_model) or self._model):
             self._keep_command()
@@ -140,7 +142,7 @@ class _Chat:
             self._reply.content_preview = self._command_output
 
     def _turn(self, role: Role, kind: TurnKind) -> Turn:
-        key = identity_key("aider", self._identity or self._opening[0], kind, len(self.turns))
+        key = identity_key("aider", self.identity or self._opening[0], kind, len(self.turns))
         self.turns.append(Turn(key, role, kind, self._at_ms))
         if role == "assistant":
             self._actions.follow(self.turns[-1])
