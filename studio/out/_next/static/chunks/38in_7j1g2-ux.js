@@ -6,6 +6,6 @@ __turbopack_load_page_chunks__("/_app", [
   "static/chunks/2z755ex9us6-m.js",
   "static/chunks/2vu2vbrlk3r2u.js",
   "static/chunks/3e70i51bkp0bm.js",
-  "static/chunks/1wa3phhuev4uq.css",
+  "static/chunks/1-r-rqo61_rgx.css",
   "static/chunks/turbopack-27u243h3tbor7.js"
 ])
