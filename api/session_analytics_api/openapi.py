@@ -45,9 +45,11 @@ def _describe(shapes: list[Any]) -> tuple[tuple[dict[str, Any], ...], dict[str, 
     alternatives: dict[str, Any] = {}
 
     def any_subclass(base: type) -> dict[str, Any]:
-        if not base.__subclasses__():
+        # A dataclass with slots is made twice, and the first stays a subclass until it is collected.
+        subclasses = {each.__qualname__: each for each in base.__subclasses__()}
+        if not subclasses:
             raise NotImplementedError
-        choices, components = _describe(base.__subclasses__())
+        choices, components = _describe(list(subclasses.values()))
         alternatives.update(components)
         return {"anyOf": list(choices)}
 

@@ -2167,7 +2167,7 @@ export interface components {
             transcript_chars: number;
             truncated: boolean;
             parse_status: string;
-            result: (components["schemas"]["session_analytics_dagster.domain.analyses.Tuning"] | components["schemas"]["session_analytics_dagster.domain.analyses.Tuning_2"] | components["schemas"]["session_analytics_dagster.domain.analyses.Coaching"] | components["schemas"]["session_analytics_dagster.domain.analyses.Coaching_2"] | components["schemas"]["session_analytics_dagster.domain.analyses.Efficiency"] | components["schemas"]["session_analytics_dagster.domain.analyses.Efficiency_2"]) | null;
+            result: (components["schemas"]["Tuning"] | components["schemas"]["Coaching"] | components["schemas"]["Efficiency"]) | null;
             error: string | null;
             created_at: string | null;
             /** @default false */
@@ -3726,7 +3726,7 @@ export interface components {
             label: string | null;
         };
         /** Tuning */
-        "session_analytics_dagster.domain.analyses.Tuning": {
+        Tuning: {
             summary: string;
             findings: components["schemas"]["TuningFinding"][];
             /** @default 0 */
@@ -3753,15 +3753,8 @@ export interface components {
             file: string;
             diff: string;
         };
-        /** Tuning */
-        "session_analytics_dagster.domain.analyses.Tuning_2": {
-            summary: string;
-            findings: components["schemas"]["TuningFinding"][];
-            /** @default 0 */
-            dropped_items: number;
-        };
         /** Coaching */
-        "session_analytics_dagster.domain.analyses.Coaching": {
+        Coaching: {
             summary: string;
             prompts: components["schemas"]["CoachedPrompt"][];
             /** @default null */
@@ -3778,19 +3771,8 @@ export interface components {
             issue: string;
             improved: string;
         };
-        /** Coaching */
-        "session_analytics_dagster.domain.analyses.Coaching_2": {
-            summary: string;
-            prompts: components["schemas"]["CoachedPrompt"][];
-            /** @default null */
-            overall_score: (1 | 2 | 3 | 4 | 5) | null;
-            /** @default [] */
-            patterns: string[];
-            /** @default 0 */
-            dropped_items: number;
-        };
         /** Efficiency */
-        "session_analytics_dagster.domain.analyses.Efficiency": {
+        Efficiency: {
             summary: string;
             inefficiencies: components["schemas"]["Inefficiency"][];
             /** @default 0 */
@@ -3814,13 +3796,6 @@ export interface components {
         Starter: {
             file: string;
             content: string;
-        };
-        /** Efficiency */
-        "session_analytics_dagster.domain.analyses.Efficiency_2": {
-            summary: string;
-            inefficiencies: components["schemas"]["Inefficiency"][];
-            /** @default 0 */
-            dropped_items: number;
         };
     };
     responses: never;
@@ -4078,17 +4053,14 @@ export type AutoBuildWatch = components['schemas']['AutoBuildWatch'];
 export type UsageReport = components['schemas']['UsageReport'];
 export type Figures = components['schemas']['Figures'];
 export type UsageRow = components['schemas']['UsageRow'];
-export type SessionAnalyticsDagsterDomainAnalysesTuning = components['schemas']['session_analytics_dagster.domain.analyses.Tuning'];
+export type Tuning = components['schemas']['Tuning'];
 export type TuningFinding = components['schemas']['TuningFinding'];
 export type ConfigChange = components['schemas']['ConfigChange'];
-export type SessionAnalyticsDagsterDomainAnalysesTuning_2 = components['schemas']['session_analytics_dagster.domain.analyses.Tuning_2'];
-export type SessionAnalyticsDagsterDomainAnalysesCoaching = components['schemas']['session_analytics_dagster.domain.analyses.Coaching'];
+export type Coaching = components['schemas']['Coaching'];
 export type CoachedPrompt = components['schemas']['CoachedPrompt'];
-export type SessionAnalyticsDagsterDomainAnalysesCoaching_2 = components['schemas']['session_analytics_dagster.domain.analyses.Coaching_2'];
-export type SessionAnalyticsDagsterDomainAnalysesEfficiency = components['schemas']['session_analytics_dagster.domain.analyses.Efficiency'];
+export type Efficiency = components['schemas']['Efficiency'];
 export type Inefficiency = components['schemas']['Inefficiency'];
 export type Starter = components['schemas']['Starter'];
-export type SessionAnalyticsDagsterDomainAnalysesEfficiency_2 = components['schemas']['session_analytics_dagster.domain.analyses.Efficiency_2'];
 export type $defs = Record<string, never>;
 export interface operations {
     ask_introduction: {
