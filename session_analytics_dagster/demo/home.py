@@ -29,8 +29,7 @@ def enter_home(home: Path) -> None:
     _write_json(data_paths().user_file, _settings(home))
     for copilot in _OTHER_CLIENTS:
         (home / copilot).mkdir()
-    shutil.copytree(_EXAMPLES / "ledgers", home / "ledgers", copy_function=shutil.copyfile)
-    _move_to_now(home / "ledgers/auto-build/tax-rules")
+    _copy_as_recent(home)
 
 
 def write_history(home: Path) -> Iterator[str]:
@@ -53,10 +52,12 @@ def write_history(home: Path) -> Iterator[str]:
         yield developer
 
 
-def _move_to_now(run: Path) -> None:
-    """An unfinished run's clock is still going, and would show months."""
-    state = run / "state.json"
-    age = datetime.now(UTC) - datetime.fromisoformat(msgspec.json.decode(state.read_bytes())["updated"])
+def _copy_as_recent(home: Path) -> None:
+    """The examples have fixed dates. An unfinished run's clock would show months, and the charts a long gap."""
+    for name in ("ledgers", "benchmark-transcripts"):
+        shutil.copytree(_EXAMPLES / name, home / name, copy_function=shutil.copyfile)
+    run = home / "ledgers/auto-build/tax-rules"
+    age = datetime.now(UTC) - datetime.fromisoformat(msgspec.json.decode((run / "state.json").read_bytes())["updated"])
     seconds = int(age.total_seconds())
 
     def moved(instant: re.Match[str]) -> str:
@@ -64,7 +65,7 @@ def _move_to_now(run: Path) -> None:
             return str(int(instant[0]) + seconds)
         return (datetime.fromisoformat(instant[0]) + timedelta(seconds=seconds)).isoformat()
 
-    for path in (state, run / "events.jsonl"):
+    for path in (run / "state.json", run / "events.jsonl", *home.glob("benchmark-transcripts/*/*.jsonl")):
         path.write_text(_INSTANT.sub(moved, path.read_text("utf-8")), "utf-8")
 
 
@@ -73,7 +74,7 @@ def _settings(home: Path) -> dict[str, object]:
         "developer_id": DEVELOPERS[-1],
         # Every root is named, because the clients' own variables could point the defaults at real transcripts.
         "sources": {
-            "claude-code": [home / ".claude", _EXAMPLES / "benchmark-transcripts"],
+            "claude-code": [home / ".claude", home / "benchmark-transcripts"],
             "codex": [home / ".codex"],
             **{copilot: [home / copilot] for copilot in _OTHER_CLIENTS},
         },

@@ -12,12 +12,12 @@ def test_home_shows_the_apis_total_and_filters_live_in_the_address(demo):
     demo.choose("Project", "billing-api")
     expect(page).to_have_url(re.compile("project=billing-api"))
     demo.choose("Range", "Last 30 days")
-    filtered = f"${demo.api('/usage?project=billing-api&since=30d')['totals']['cost_usd']:,.2f}"
+    filtered = f"${demo.api('/usage?project=billing-api&since=29d')['totals']['cost_usd']:,.2f}"
     expect(total).to_have_text(filtered)
     page.reload()
     expect(total).to_have_text(filtered)
     demo.press("Sessions", "link")
-    demo.sees(f"of {demo.api('/sessions?project=billing-api&since=30d')['total']} sessions")
+    demo.sees(f"of {demo.api('/sessions?project=billing-api&since=29d')['total']} sessions")
     demo.open("/?since=someday")
     expect(page.locator(".notice[data-state=error]")).to_contain_text("someday")
 

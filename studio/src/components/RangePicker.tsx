@@ -4,11 +4,12 @@ import { DayInput } from "./DayInput";
 import { Select } from "./Select";
 
 const CUSTOM = "custom";
+// `6d` is six days ago, and today is the seventh.
 const RANGES = [
   ["today", "Today"],
-  ["7d", "Last 7 days"],
-  ["30d", "Last 30 days"],
-  ["90d", "Last 90 days"],
+  ["6d", "Last 7 days"],
+  ["29d", "Last 30 days"],
+  ["89d", "Last 90 days"],
   [CUSTOM, "Between dates"],
 ] as const;
 

@@ -1,6 +1,6 @@
 self.__BUILD_MANIFEST = {
   "/": [
-    "static/chunks/2jy4peqmafzen.js"
+    "static/chunks/175iy1hh65-2x.js"
   ],
   "/404": [
     "static/chunks/3ht-0lg26gfy8.js"
@@ -24,19 +24,19 @@ self.__BUILD_MANIFEST = {
     "static/chunks/144k9w7nq2v0l.js"
   ],
   "/findings": [
-    "static/chunks/1zhl32gfzfg84.js"
+    "static/chunks/3v9q6my8z7nz7.js"
   ],
   "/graph": [
     "static/chunks/06yjgz_wuwuzs.js"
   ],
   "/labels": [
-    "static/chunks/3x8z89h3dd3ct.js"
+    "static/chunks/3t9_e1s-jqo70.js"
   ],
   "/pipeline": [
     "static/chunks/1m_pz38te2p66.js"
   ],
   "/process": [
-    "static/chunks/08511_ht6lb5g.js"
+    "static/chunks/2m0i7sjpldwoo.js"
   ],
   "/routing": [
     "static/chunks/2r88f77l9e3fz.js"
@@ -51,7 +51,7 @@ self.__BUILD_MANIFEST = {
     "static/chunks/1j3csr5l_6ldr.js"
   ],
   "/sessions": [
-    "static/chunks/1vw5yksztabv3.js"
+    "static/chunks/3akzqnt0juwjm.js"
   ],
   "/settings": [
     "static/chunks/06ntnzy1n7b9k.js"
@@ -87,4 +87,4 @@ self.__BUILD_MANIFEST = {
     "/settings",
     "/team"
   ]
-};self.__TURBOPACK_PAGE_BOOTSTRAP = {"/404":{"otherChunks":["static/chunks/29mrzwx3y2ecw.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,60299]},"/ask":{"otherChunks":["static/chunks/327-pnuwnsz7l.js","static/chunks/1r939874mti1n.js","static/chunks/1uunixgmakf8i.js"],"runtimeModuleIds":[10783,91691]},"/benchmark":{"otherChunks":["static/chunks/21t5vqh6emypp.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,29622]},"/clusters":{"otherChunks":["static/chunks/28hddxk-u2so4.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,11174]},"/evidence":{"otherChunks":["static/chunks/00pypm_9b9i-g.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,71925]},"/finding":{"otherChunks":["static/chunks/2_ism67y2h435.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,89769]},"/findings":{"otherChunks":["static/chunks/1fujq2l6wyfle.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,14347]},"/graph":{"otherChunks":["static/chunks/3umfrg-8iz7cz.js","static/chunks/1nk8ybc0ai7rd.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,47225]},"/":{"otherChunks":["static/chunks/31mtp874b_jrs.js","static/chunks/0yj-_dnmdwq09.js","static/chunks/1_pvav4mypatp.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,55075]},"/labels":{"otherChunks":["static/chunks/13d0wnxvfd7y3.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,78964]},"/pipeline":{"otherChunks":["static/chunks/13b14beppc23r.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,69284]},"/process":{"otherChunks":["static/chunks/1ff3dg3exulhz.js","static/chunks/1w23ck3ehy44g.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js","static/chunks/1nk8ybc0ai7rd.js"],"runtimeModuleIds":[10783,65637]},"/routing":{"otherChunks":["static/chunks/2v917erf59gyz.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,97572]},"/run":{"otherChunks":["static/chunks/0uu-b9t-om586.js","static/chunks/1_pvav4mypatp.js","static/chunks/1uunixgmakf8i.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,32411]},"/runs":{"otherChunks":["static/chunks/031wu-9q9-33b.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,2941]},"/session":{"otherChunks":["static/chunks/0sjwkih7-gxbs.js","static/chunks/1_pvav4mypatp.js","static/chunks/1r939874mti1n.js","static/chunks/1_71dvlg6--is.js"],"runtimeModuleIds":[10783,35008]},"/sessions":{"otherChunks":["static/chunks/1skdej35hm2zu.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,77521]},"/settings":{"otherChunks":["static/chunks/28xummk0xved-.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,6424]},"/team":{"otherChunks":["static/chunks/3p6ydd9sko1q1.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,54036]},"/_app":{"otherChunks":["static/chunks/0g465lgccfdyi.js","static/chunks/2ejlcv8pfg_5b.js","static/chunks/02mt-4qc_3gxu.js","static/chunks/1r939874mti1n.js","static/chunks/2z755ex9us6-m.js","static/chunks/2vu2vbrlk3r2u.js","static/chunks/3e70i51bkp0bm.js","static/chunks/1-r-rqo61_rgx.css"],"runtimeModuleIds":[10783,94757]},"/_error":{"otherChunks":["static/chunks/1vf6_00s44ll2.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,80184]}};self.__TURBOPACK_CHUNK_LOADING_GLOBAL = "TURBOPACK";self.__BUILD_MANIFEST_CB && self.__BUILD_MANIFEST_CB()
+};self.__TURBOPACK_PAGE_BOOTSTRAP = {"/404":{"otherChunks":["static/chunks/29mrzwx3y2ecw.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,60299]},"/ask":{"otherChunks":["static/chunks/327-pnuwnsz7l.js","static/chunks/1r939874mti1n.js","static/chunks/1uunixgmakf8i.js"],"runtimeModuleIds":[10783,91691]},"/benchmark":{"otherChunks":["static/chunks/21t5vqh6emypp.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,29622]},"/clusters":{"otherChunks":["static/chunks/28hddxk-u2so4.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,11174]},"/evidence":{"otherChunks":["static/chunks/00pypm_9b9i-g.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,71925]},"/finding":{"otherChunks":["static/chunks/2_ism67y2h435.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,89769]},"/findings":{"otherChunks":["static/chunks/2-dlz1kysprmn.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,14347]},"/graph":{"otherChunks":["static/chunks/3umfrg-8iz7cz.js","static/chunks/1nk8ybc0ai7rd.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,47225]},"/":{"otherChunks":["static/chunks/31mtp874b_jrs.js","static/chunks/1g1lepu2g2tc0.js","static/chunks/1_pvav4mypatp.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,55075]},"/labels":{"otherChunks":["static/chunks/1y40sdw1on4n-.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,78964]},"/pipeline":{"otherChunks":["static/chunks/13b14beppc23r.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,69284]},"/process":{"otherChunks":["static/chunks/1ff3dg3exulhz.js","static/chunks/3-gjew6a2zkq8.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js","static/chunks/1nk8ybc0ai7rd.js"],"runtimeModuleIds":[10783,65637]},"/routing":{"otherChunks":["static/chunks/2v917erf59gyz.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,97572]},"/run":{"otherChunks":["static/chunks/0uu-b9t-om586.js","static/chunks/1_pvav4mypatp.js","static/chunks/1uunixgmakf8i.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,32411]},"/runs":{"otherChunks":["static/chunks/031wu-9q9-33b.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,2941]},"/session":{"otherChunks":["static/chunks/0sjwkih7-gxbs.js","static/chunks/1_pvav4mypatp.js","static/chunks/1r939874mti1n.js","static/chunks/1_71dvlg6--is.js"],"runtimeModuleIds":[10783,35008]},"/sessions":{"otherChunks":["static/chunks/2-86orezx8qqa.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,77521]},"/settings":{"otherChunks":["static/chunks/28xummk0xved-.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,6424]},"/team":{"otherChunks":["static/chunks/3p6ydd9sko1q1.js","static/chunks/1r939874mti1n.js","static/chunks/1_pvav4mypatp.js"],"runtimeModuleIds":[10783,54036]},"/_app":{"otherChunks":["static/chunks/0g465lgccfdyi.js","static/chunks/2ejlcv8pfg_5b.js","static/chunks/02mt-4qc_3gxu.js","static/chunks/1r939874mti1n.js","static/chunks/2z755ex9us6-m.js","static/chunks/2vu2vbrlk3r2u.js","static/chunks/3e70i51bkp0bm.js","static/chunks/1-r-rqo61_rgx.css"],"runtimeModuleIds":[10783,94757]},"/_error":{"otherChunks":["static/chunks/1vf6_00s44ll2.js","static/chunks/1r939874mti1n.js"],"runtimeModuleIds":[10783,80184]}};self.__TURBOPACK_CHUNK_LOADING_GLOBAL = "TURBOPACK";self.__BUILD_MANIFEST_CB && self.__BUILD_MANIFEST_CB()
