@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, literal_column, select, union
 
 from session_analytics_dagster.domain.clock import DAY_MS, to_datetime
 from session_analytics_dagster.queries.filters import Filters
-from session_analytics_dagster.queries.team.spending import listed_ids
+from session_analytics_dagster.queries.listed_ids import listed_ids
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
 Period = Literal["day", "week", "month"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import ColumnElement, Connection, and_, false, select
 
 from session_analytics_dagster.queries.filters import Filters
-from session_analytics_dagster.queries.team.spending import listed_ids
+from session_analytics_dagster.queries.listed_ids import listed_ids
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
 

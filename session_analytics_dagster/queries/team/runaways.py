@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from session_analytics_dagster.config.settings import RunawaySettings
 from session_analytics_dagster.domain.clock import MINUTE_MS
 from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.listed_ids import listed_ids
 from session_analytics_dagster.queries.team.alert_kinds import (
     Alert,
     RunawayCostAlert,
@@ -17,7 +18,6 @@ from session_analytics_dagster.queries.team.alert_kinds import (
     RunawayTurnFigures,
     RunawayTurnsAlert,
 )
-from session_analytics_dagster.queries.team.spending import listed_ids
 from session_analytics_dagster.queries.usage import session_key
 from session_analytics_dagster.store.rollups import TURN_FIGURES
 from session_analytics_dagster.store.tables.sessions import session, turn

@@ -7,13 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct, field
 from sqlalchemy import (
-    BindParameter,
     CompoundSelect,
     Connection,
-    Integer,
-    Select,
     and_,
-    bindparam,
     func,
     or_,
     select,
@@ -22,6 +18,7 @@ from sqlalchemy import (
 
 from session_analytics_dagster.domain.clock import DAY_MS
 from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.listed_ids import listed_ids
 from session_analytics_dagster.store.rollups import TURN_FIGURES, whole_sum
 from session_analytics_dagster.store.tables.sessions import SLOT_MS, session, turn, usage_rollup
 
@@ -100,12 +97,6 @@ def _total(spends: list[Spend]) -> WindowFigures:
         unpriced += spend.unpriced_requests
     costs = [spend.cost_usd for spend in spends if spend.cost_usd is not None]
     return WindowFigures(sessions, turns, rounded_usd(sum(costs)) if costs else None, requests - unpriced, requests)
-
-
-def listed_ids(connection: Connection, query: Select[int]) -> BindParameter[Any]:
-    """For `in_`. Given a subquery, PostgreSQL expects far more sessions than there are, and scans whole tables."""
-    ids = list(set(connection.scalars(query)))
-    return bindparam(None, ids, Integer, expanding=True, literal_execute=True)
 
 
 def _parts(connection: Connection, start_ms: int, end_ms: int) -> CompoundSelect[Any]:
