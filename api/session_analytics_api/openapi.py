@@ -46,7 +46,8 @@ def _describe(shapes: list[Any]) -> tuple[tuple[dict[str, Any], ...], dict[str, 
 
     def any_subclass(base: type) -> dict[str, Any]:
         # A dataclass with slots is made twice, and the first stays a subclass until it is collected.
-        subclasses = {each.__qualname__: each for each in base.__subclasses__()}
+        made: list[type] = base.__subclasses__()
+        subclasses = {each.__qualname__: each for each in made}
         if not subclasses:
             raise NotImplementedError
         choices, components = _describe(list(subclasses.values()))

@@ -18,10 +18,12 @@ def log_to_terminal() -> None:
 
 def log_outcome(instance: dg.DagsterInstance, run_id: str) -> None:
     run = instance.get_run_by_id(run_id)
-    if run and run.status == dg.DagsterRunStatus.CANCELED:
+    kinds = dg.DagsterEventType
+    # Dagster marks a run as failed when it is cancelled while it starts.
+    was_stopped = run and not run.is_success and instance.all_logs(run_id, of_type=kinds.RUN_CANCELING)
+    if was_stopped or (run and run.status == dg.DagsterRunStatus.CANCELED):
         log.info("Cancelled a run. What it had stored is kept.")
         return
-    kinds = dg.DagsterEventType
     wanted = {kinds.ASSET_MATERIALIZATION, kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}
     done: dict[str, str] = {}
     failures = []
