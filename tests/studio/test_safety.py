@@ -64,4 +64,6 @@ def test_a_stopped_server_is_explained_and_the_figures_stay(home, server, reader
     reader.sees("Add a coupon field.")
     reader.choose("Range", "Today")
     expect(page.locator(".notice[data-state=unreachable]")).to_be_visible()
+    # Prefetches go on failing for as long as the page is open.
+    page.close()
     reader.errors[:] = [error for error in reader.errors if not re.search("net::ERR_|load chunk", error)]
