@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from math import floor, fsum
+from math import floor
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -11,6 +11,7 @@ from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.components import score_that_chains
 from session_analytics_dagster.domain.errors import PrerequisiteError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.cost_sum import total_usd
 from session_analytics_dagster.queries.sessions import get_session
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.derivations import CLUSTERS_INPUT, get_fingerprint
@@ -157,7 +158,6 @@ def _clusters(connection: Connection, wanted: ColumnElement[bool]) -> list[Clust
 
 def _cluster(rows: list[Any]) -> Cluster:
     members = sorted(map(_member, rows), key=lambda member: member.session_key)
-    costs = [row.cost_usd for row in rows if row.cost_usd is not None]
     return Cluster(
         identity=members[0].session_key,
         size=len(members),
@@ -165,7 +165,7 @@ def _cluster(rows: list[Any]) -> Cluster:
         directed_edge_count=sum(row.outgoing_edges for row in rows),
         sessions=members,
         projects=[ClusterProject(*pair) for pair in Counter(member.project for member in members).most_common()],
-        cost_usd=rounded_usd(fsum(costs)) if costs else None,
+        cost_usd=total_usd(row.cost_usd for row in rows),
         unpriced_requests=sum(member.unpriced_count for member in members),
     )
 

@@ -4,12 +4,12 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select, true
+from sqlalchemy import Connection, func, select
 
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.label_figures import LabelCost, SentimentCost, label_costs
-from session_analytics_dagster.queries.noise import shown_ids
+from session_analytics_dagster.queries.noise import in_view
 from session_analytics_dagster.queries.prices import unpriced_models
 from session_analytics_dagster.queries.session_sums import SessionSums, session_sums, total_cost_usd
 from session_analytics_dagster.queries.usage import NONE
@@ -86,8 +86,7 @@ def _by_work(connection: Connection, dimension: str, filters: Filters, priced: l
     mined = (
         select(func.sum(cost).label("usd"))
         .where(work_rollup.c.dimension == dimension, name.is_not(None), cost.is_not(None))
-        .where(true() if filters.is_of_all_sessions else session_id.in_(shown_ids(filters, None)))
-        .where(filters.in_period(work_rollup.c.slot_ms))
+        .where(in_view(work_rollup, filters, None))
     )
     shares = mined.add_columns(name).group_by(name, session_id).subquery()
     by_name = select(func.sum(shares.c.usd), shares.c.name, func.count()).group_by(shares.c.name)

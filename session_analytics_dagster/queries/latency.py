@@ -1,7 +1,7 @@
 """How long responses took."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.percentiles import percentile
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.noise import is_shown
+from session_analytics_dagster.queries.session_sets import id_set, joined_ids
 from session_analytics_dagster.queries.usage import NONE
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
@@ -20,8 +21,12 @@ _BASIS = (
     "so they include the time that tools ran and that a person took to approve them."
 )
 
-# Latencies in milliseconds by session.
-_Samples = list[tuple[int, NDArray[np.int64]]]
+
+class _Sample(NamedTuple):
+    copilot: str
+    model: str
+    sessions: set[int]
+    latencies_ms: NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -51,35 +56,42 @@ class LatencyReport(ResponseTimes):
 
 
 def latency_report(store: Store, filters: Filters, noise: NoiseSettings | None) -> LatencyReport:
-    keys = (session.c.id, session.c.copilot, usage_rollup.c.model)
+    keys = (session.c.copilot, usage_rollup.c.model)
     query = (
-        select(*keys, func.aggregate_strings(usage_rollup.c.latencies_ms, ","))
+        select(*keys, joined_ids(session.c.id), func.aggregate_strings(usage_rollup.c.latencies_ms, ","))
         .join_from(session, usage_rollup)
         .where(filters.of_sessions(), is_shown(noise), filters.in_period(usage_rollup.c.slot_ms))
         .where(usage_rollup.c.latencies_ms.is_not(None))
         .group_by(*keys)
     )
-    by_copilot: dict[str, _Samples] = defaultdict(list)
-    by_model: dict[str, _Samples] = defaultdict(list)
     with store.read() as connection:
-        for session_id, copilot, model, listed in connection.execute(query):
-            sample = (session_id, np.fromstring(listed, np.int64, sep=","))
-            by_copilot[copilot].append(sample)
-            by_model[model or NONE].append(sample)
+        samples = [
+            _Sample(copilot, model or NONE, id_set(ids), np.fromstring(listed, np.int64, sep=","))
+            for copilot, model, ids, listed in connection.execute(query)
+        ]
     return LatencyReport(
-        **vars(_summary([sample for samples in by_copilot.values() for sample in samples])),
+        **vars(_summary(samples)),
         by_copilot=[
-            CopilotResponseTimes(**vars(_summary(by_copilot[name])), copilot=name) for name in sorted(by_copilot)
+            CopilotResponseTimes(**vars(_summary([each for each in samples if each.copilot == name])), copilot=name)
+            for name in sorted({each.copilot for each in samples})
         ],
-        by_model=[ModelResponseTimes(**vars(_summary(by_model[name])), model=name) for name in sorted(by_model)],
+        by_model=[
+            ModelResponseTimes(**vars(_summary([each for each in samples if each.model == name])), model=name)
+            for name in sorted({each.model for each in samples})
+        ],
         basis=_BASIS,
     )
 
 
-def _summary(samples: _Samples) -> ResponseTimes:
+def _summary(samples: list[_Sample]) -> ResponseTimes:
     if not samples:
         return ResponseTimes(0, 0, None, None, None)
-    session_ids, latencies_ms = zip(*samples, strict=True)
-    ascending_ms = np.sort(np.concatenate(latencies_ms)).data
-    seconds = (percentile(ascending_ms, fraction) / 1000 for fraction in (0.5, 0.9, 1))
-    return ResponseTimes(len(ascending_ms), len(set(session_ids)), *seconds)
+    latencies_ms = np.concatenate([each.latencies_ms for each in samples])
+
+    def seconds_at(fraction: float) -> float:
+        # NumPy selects one place far faster than it sorts, or than it selects several at once.
+        latencies_ms.partition(place := percentile(range(len(latencies_ms)), fraction))
+        return int(latencies_ms[place]) / 1000
+
+    sessions = set().union(*(each.sessions for each in samples))
+    return ResponseTimes(len(latencies_ms), len(sessions), *map(seconds_at, (0.5, 0.9, 1)))

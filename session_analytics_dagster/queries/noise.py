@@ -29,7 +29,10 @@ def is_shown(noise: NoiseSettings | None) -> ColumnElement[bool]:
 
 def in_view(rollup: Table, filters: Filters, noise: NoiseSettings | None) -> ColumnElement[bool]:
     """The rows of a rollup that pass the filters and are not noise."""
-    return rollup.c.session_id.in_(shown_ids(filters, noise)) & filters.in_period(rollup.c.slot_ms)
+    in_period = filters.in_period(rollup.c.slot_ms)
+    if noise is None and filters.is_of_all_sessions:
+        return in_period
+    return rollup.c.session_id.in_(shown_ids(filters, noise)) & in_period
 
 
 def shown_ids(filters: Filters, noise: NoiseSettings | None) -> Select[int]:

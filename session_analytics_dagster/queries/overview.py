@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, literal_column, select
 
 from session_analytics_dagster.config.settings import NoiseSettings
 from session_analytics_dagster.domain.clock import to_iso
@@ -13,6 +13,7 @@ from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.label_figures import SentimentCount, sentiment_counts
 from session_analytics_dagster.queries.noise import in_view
 from session_analytics_dagster.queries.session_detail import ToolCount
+from session_analytics_dagster.queries.session_sets import id_set, joined_ids
 from session_analytics_dagster.queries.session_sums import SessionSums, session_sums, total_cost_usd
 from session_analytics_dagster.queries.tool_patterns import tool_stats
 from session_analytics_dagster.store.database import Store
@@ -117,12 +118,9 @@ def _by_copilot(sessions: list[SessionSums]) -> list[CopilotCount]:
 
 
 def _by_day(connection: Connection, filters: Filters, noise: NoiseSettings | None) -> list[DayCount]:
-    day = period_of_slot(connection, "day", filters).label("period")
-    active = (
-        select(day, usage_rollup.c.session_id)
+    query = (
+        select(period_of_slot(connection, "day", filters), joined_ids(usage_rollup.c.session_id))
         .where(in_view(usage_rollup, filters, noise), usage_rollup.c.turns > 0, usage_rollup.c.slot_ms.is_not(None))
-        .distinct()
-        .subquery()
+        .group_by(literal_column("1"))
     )
-    query = select(active.c.period, func.count()).group_by(active.c.period)
-    return [DayCount(*row) for row in sorted(connection.execute(query))[-_LISTED_DAYS:]]
+    return [DayCount(day, len(id_set(ids))) for day, ids in sorted(connection.execute(query))[-_LISTED_DAYS:]]

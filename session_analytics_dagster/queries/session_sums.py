@@ -1,16 +1,16 @@
 """Each session's figures inside the filters' dates, for dashboards to add up with and without noise."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
 from session_analytics_dagster.config.settings import NoiseSettings
-from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.cost_sum import total_usd
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.noise import is_shown
 from session_analytics_dagster.queries.whole_sessions import whole_and_cut
+from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.rollups import whole_sum
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
 
@@ -49,9 +49,8 @@ def session_sums(connection: Connection, filters: Filters, noise: NoiseSettings 
         .where(is_cut, filters.in_period(usage_rollup.c.slot_ms))
         .group_by(session.c.id)
     )
-    return list(map(SessionSums._make, connection.execute(whole.union_all(cut)).all()))
+    return list(map(SessionSums._make, plain_rows(connection, whole.union_all(cut))))
 
 
 def total_cost_usd(sessions: Iterable[SessionSums]) -> float | None:
-    costs = [each.cost_usd for each in sessions if each.cost_usd is not None]
-    return rounded_usd(math.fsum(costs)) if costs else None
+    return total_usd(each.cost_usd for each in sessions)

@@ -3,13 +3,17 @@
 from dataclasses import dataclass, fields
 from typing import Any, get_args
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, literal_column, null, select
 
 from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS, Dimension
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.calendar import Period, period_of_slot
+from session_analytics_dagster.queries.cost_sum import total_usd
 from session_analytics_dagster.queries.filters import Filters
+from session_analytics_dagster.queries.noise import in_view
+from session_analytics_dagster.queries.session_sets import id_set, joined_ids
 from session_analytics_dagster.store.database import Store
+from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.rollups import whole_sum
 from session_analytics_dagster.store.tables.process import work_rollup
 from session_analytics_dagster.store.tables.sessions import session, usage_rollup
@@ -17,15 +21,18 @@ from session_analytics_dagster.store.tables.sessions import session, usage_rollu
 NONE = "(none)"
 
 session_key = session.c.copilot + ":" + session.c.native_id
-_KEYS: dict[str, ColumnElement[Any]] = {
-    "model": usage_rollup.c.model,
+_SESSION_KEYS: dict[str, ColumnElement[Any]] = {
     "project": session.c.project,
-    "branch": usage_rollup.c.branch,
     "session": session_key,
     "copilot": session.c.copilot,
     "developer": session.c.developer_id,
+}
+_SLOT_KEYS: dict[str, ColumnElement[Any]] = {
+    "model": usage_rollup.c.model,
+    "branch": usage_rollup.c.branch,
     "subagent": func.coalesce(usage_rollup.c.agent_type, "(main)"),
 }
+_LABELS = {"session": session.c.title, "project": session.c.project_path}
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,10 @@ class Figures:
     tool_refusals: int
 
 
+_FIGURES = [field.name for field in fields(Figures)]
+_COST = _FIGURES.index("cost_usd")
+
+
 @dataclass(frozen=True)
 class UsageRow(Figures):
     key: str
@@ -65,51 +76,52 @@ class UsageReport:
 def usage_report(store: Store, by: Dimension, filters: Filters) -> UsageReport:
     """Periods come in order of time, and everything else costliest first."""
     with store.read() as connection:
-        return UsageReport(usage_totals(connection, filters), usage_rows(connection, by, filters))
+        groups = plain_rows(connection, _grouped_query(connection, by, filters))
+        # Prompts have no model and no activity, so those groups lack some turns.
+        is_partial = by == "model" or by in WORK_DIMENSIONS
+        totals = usage_totals(connection, filters) if is_partial else _total(groups)
+    rows = [row for row in map(_row, groups) if row.requests or row.tool_calls or row.turns]
+    is_period = by in get_args(Period)
+    return UsageReport(totals, sorted(rows, key=lambda row: (0 if is_period else -(row.cost_usd or 0), row.key)))
 
 
 def usage_totals(connection: Connection, filters: Filters) -> Figures:
-    return Figures(**_figures_of(connection.execute(_figures_query(filters)).one()))
+    return _total(plain_rows(connection, _sums_query(usage_rollup, filters)))
 
 
-def usage_rows(connection: Connection, by: Dimension, filters: Filters) -> list[UsageRow]:
-    is_period = by in get_args(Period)
+def _grouped_query(connection: Connection, by: Dimension, filters: Filters) -> Select[Any]:
+    """The sums, then the key and the label."""
     if by in WORK_DIMENSIONS:
         key: ColumnElement[Any] = work_rollup.c.name
-        query = _figures_query(filters, work_rollup).where(work_rollup.c.dimension == by)
+        query = _sums_query(work_rollup, filters).where(work_rollup.c.dimension == by)
+    elif by in _SESSION_KEYS:
+        key, query = _SESSION_KEYS[by], _sums_query(usage_rollup, filters).join(session)
     else:
-        key = period_of_slot(connection, by, filters) if is_period else _KEYS[by]  # type: ignore[arg-type]
-        query = _figures_query(filters)
+        key = _SLOT_KEYS[by] if by in _SLOT_KEYS else period_of_slot(connection, by, filters)  # type: ignore[arg-type]
+        query = _sums_query(usage_rollup, filters)
     if by == "model":
-        # Prompts have no model.
         query = query.where((usage_rollup.c.requests > 0) | (usage_rollup.c.tool_calls > 0))
-    label = {"session": session.c.title, "project": session.c.project_path}.get(by)
-    query = query.add_columns(key.label("group_key")).group_by(literal_column("group_key"))
-    if label is not None:
-        query = query.add_columns(func.min(label).label("label"))
-    rows = [
-        UsageRow(**_figures_of(row), key=row.group_key or NONE, label=None if label is None else row.label)
-        for row in connection.execute(query)
-        if row.requests or row.tool_calls or row.turns
-    ]
-    return sorted(rows, key=lambda row: (0 if is_period else -(row.cost_usd or 0), row.key))
+    label = func.min(_LABELS[by]) if by in _LABELS else null()
+    return query.add_columns(key.label("group_key"), label).group_by(literal_column("group_key"))
 
 
-def _figures_query(filters: Filters, rollup: Table = usage_rollup) -> Select[Any]:
+def _sums_query(rollup: Table, filters: Filters) -> Select[Any]:
+    """A column for each field of `Figures`. The first holds the sessions themselves."""
     special = {
-        "sessions": func.count(rollup.c.session_id.distinct()).filter(rollup.c.turns > 0),
+        "sessions": joined_ids(rollup.c.session_id).filter(rollup.c.turns > 0),
         "cost_usd": func.sum(rollup.c.cost_usd),
     }
-    columns = [
-        (special[name] if name in special else whole_sum(rollup.c[name])).label(name)
-        for name in (field.name for field in fields(Figures))
-    ]
-    return (
-        select(*columns)
-        .select_from(rollup.join(session))
-        .where(filters.of_sessions(), filters.in_period(rollup.c.slot_ms))
-    )
+    columns = (special[name] if name in special else whole_sum(rollup.c[name]) for name in _FIGURES)
+    return select(*columns).select_from(rollup).where(in_view(rollup, filters, None))
 
 
-def _figures_of(row: Any) -> dict[str, Any]:
-    return dict(zip(Figures.__dataclass_fields__, row, strict=False)) | {"cost_usd": rounded_usd(row.cost_usd)}
+def _row(group: tuple[Any, ...]) -> UsageRow:
+    *values, key, label = group
+    values[0], values[_COST] = len(id_set(values[0])), rounded_usd(values[_COST])
+    return UsageRow(*values, key or NONE, label)  # type: ignore[call-arg]
+
+
+def _total(groups: list[tuple[Any, ...]]) -> Figures:
+    columns = {name: [group[place] for group in groups] for place, name in enumerate(_FIGURES)}
+    sessions, cost_usd = len(id_set(*columns.pop("sessions"))), total_usd(columns.pop("cost_usd"))
+    return Figures(sessions=sessions, cost_usd=cost_usd, **{name: sum(own) for name, own in columns.items()})

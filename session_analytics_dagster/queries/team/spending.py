@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 
 from session_analytics_dagster.domain.clock import DAY_MS
-from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries.cost_sum import total_usd
 from session_analytics_dagster.queries.listed_ids import listed_ids
 from session_analytics_dagster.store.rollups import TURN_FIGURES, whole_sum
 from session_analytics_dagster.store.tables.sessions import SLOT_MS, session, turn, usage_rollup
@@ -95,8 +95,7 @@ def _total(spends: list[Spend]) -> WindowFigures:
         turns += spend.turns
         requests += spend.requests
         unpriced += spend.unpriced_requests
-    costs = [spend.cost_usd for spend in spends if spend.cost_usd is not None]
-    return WindowFigures(sessions, turns, rounded_usd(sum(costs)) if costs else None, requests - unpriced, requests)
+    return WindowFigures(sessions, turns, total_usd(spend.cost_usd for spend in spends), requests - unpriced, requests)
 
 
 def _parts(connection: Connection, start_ms: int, end_ms: int) -> CompoundSelect[Any]:
