@@ -15,7 +15,7 @@ from session_analytics_dagster.queries.process import process_conformance, proce
 from session_analytics_dagster.queries.process_cases import process_cases
 from session_analytics_dagster.queries.process_map import process_map
 from tests.support.planting import CENT, PRICES, ask, plant
-from tests.support.product import cli, cli_json, report, rows, save_settings, sync
+from tests.support.product import cli, cli_json, report, save_settings, sync
 
 
 def feature(work):
@@ -116,7 +116,7 @@ def test_every_dimension_adds_up_to_the_whole(home, store_dsn):
     assert cents_by("skill") == {"tidy": 8, "(none)": 4}
     assert cents_by("mcp") == {"tracker": 1, "(none)": 11}
     assert cents_by("activity") == {node.activity: round(node.cost_usd / CENT) for node in ask(process_map).nodes}
-    assert rows("SELECT count(*) FROM turn_activity") == [(12,)] and ask(process_map).cases == 2
+    assert ask(process_map).cases == 2
     for dimension in WORK_DIMENSIONS:
         usage = report(dimension)
         for figure in ("requests", "input_tokens", "output_tokens", "tool_calls", "cost_usd"):

@@ -1,6 +1,7 @@
 """Gives each turn of a case its phase, and the skill that it works under."""
 
 import re
+from collections.abc import Iterable
 
 from session_analytics_dagster.domain.mining.rules import PhaseRules
 from session_analytics_dagster.domain.mining.timeline import Case, Move
@@ -21,28 +22,31 @@ def mark_skills(case: Case) -> None:
 def mark_phases(case: Case, rules: PhaseRules, recorded: str | None) -> None:
     """`recorded` is the phase that the client wrote for the session, which outranks any guess."""
     moves = case.responses
-    writes_plan = [move.activity == "edit" and _writes_plan(move, rules) for move in moves]
-    changes = [place for place, move in enumerate(moves) if move.activity in rules.building and not writes_plan[place]]
+    first, last = (_first_change(moves, places, rules) for places in (range(len(moves)), reversed(range(len(moves)))))
     phase = "research"
     for place, move in enumerate(moves):
-        if changes and changes[0] <= place <= changes[-1]:
-            phase = "build"
-        elif (
-            (changes and place > changes[-1])
-            or move.activity in rules.shipping
-            or (
-                not changes
-                and (move.activity in rules.checking or (move.skill and re.search(rules.review_skills, move.skill)))
-            )
-        ):
+        if first is not None and last is not None and place >= first:
+            phase = "build" if place <= last else "review"
+        elif move.activity in rules.shipping or (first is None and _reviews(move, rules)):
             phase = "review"
-        elif writes_plan[place] or move.activity in rules.planning:
+        elif move.activity in rules.planning or _writes_plan(move, rules):
             phase = "plan"
         elif move.calls and phase == "plan":
             phase = "research"
         move.phase = recorded or phase
 
 
+def _first_change(moves: list[Move], places: Iterable[int], rules: PhaseRules) -> int | None:
+    changes = (at for at in places if moves[at].activity in rules.building and not _writes_plan(moves[at], rules))
+    return next(changes, None)
+
+
+def _reviews(move: Move, rules: PhaseRules) -> bool:
+    return move.activity in rules.checking or bool(move.skill and re.search(rules.review_skills, move.skill))
+
+
 def _writes_plan(move: Move, rules: PhaseRules) -> bool:
+    if move.activity != "edit":
+        return False
     paths = [path for call in move.calls if call.activity == "edit" for path in call.file_paths or [""]]
     return all(path[-3:].lower() == ".md" and re.search(rules.plan_files, path) for path in paths)

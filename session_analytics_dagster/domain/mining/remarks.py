@@ -33,12 +33,18 @@ class Remark(NamedTuple):
     duration_ms: int
 
 
+class _Stems(dict[str, str]):
+    def __missing__(self, word: str) -> str:
+        stem = self[word] = _DOUBLED_OR_E.sub("", _ENDING.sub("", word))
+        return stem
+
+
 class RemarkReader:
     def __init__(self, rules: RemarkRules) -> None:
         self._rules = rules
         self._pasted_prompt = re.compile(rules.pasted_prompt)
         self._pasted_line = re.compile(rules.pasted_line)
-        self._stems = dict.fromkeys(rules.filler, "") | dict.fromkeys(rules.negations, NOT)
+        self._stems = _Stems(dict.fromkeys(rules.filler, "") | dict.fromkeys(rules.negations, NOT))
 
     def remarks(self, case: Case) -> Iterator[Remark]:
         """From the prompt and from what was typed at a refusal. Each is charged the request that took it in."""
@@ -58,14 +64,9 @@ class RemarkReader:
         sentences = [sentence.strip() for line in lines for sentence in _SENTENCE_END.split(line)]
         for sentence in sentences[: -1 if len(text) >= PREVIEW_CHARS else None]:
             plain = _OPENING_NO.sub("", sentence.casefold()).replace("'", "").replace("\u2019", "")
-            words = {self._stem(word) for word in _WORD.findall(plain)} - {""}
+            words = set(map(self._stems.__getitem__, _WORD.findall(plain))) - {""}
             if self._rules.min_words <= len(words - {NOT}) <= self._rules.max_words:
                 yield Remark(move, sentence, " ".join(sorted(words)), *charge(answer))
-
-    def _stem(self, word: str) -> str:
-        if word not in self._stems:
-            self._stems[word] = _DOUBLED_OR_E.sub("", _ENDING.sub("", word))
-        return self._stems[word]
 
 
 def group_alike(sentences: Sequence[str], similarity: float) -> dict[str, str]:

@@ -39,13 +39,12 @@ from session_analytics_dagster.store.tables.process import (
     process_case,
     process_loop,
     process_verdict,
-    turn_activity,
     work_rollup,
 )
 from session_analytics_dagster.store.tables.sessions import session
 
 _TABLES = (
-    *(mined_session, turn_activity, process_case, process_loop, process_verdict, work_rollup),
+    *(mined_session, process_case, process_loop, process_verdict, work_rollup),
     *(incident, opportunity, remark, instruction_edit),
 )
 _Rows = dict[Table, list[Row]]
@@ -65,15 +64,18 @@ class Miner:
     def mine(self, connection: Connection, session_ids: list[int]) -> dict[Table, int]:
         """Replaces the sessions' rows, and says how many each table got."""
         rows: _Rows = {table: [] for table in _TABLES}
-        moves, workplaces = load_moves(connection, session_ids), load_workplaces(connection, session_ids)
+        workplaces = load_workplaces(connection, session_ids)
         query = select(*session.c["id", "revision", "project", "phase"]).where(session.c.id.in_(session_ids))
-        for facts in connection.execute(query).all():
-            timeline = build_timeline(moves[facts.id], self._process)
-            rows[mined_session].append((facts.id, facts.revision, facts.project, self._rules_version))
-            self._add_cases(rows, facts, timeline.cases)
-            folders = [place.checkout_root or place.path for place in workplaces[facts.id]]
-            self._add_incidents(rows, facts, timeline, sorted(folders, key=len))
-        rows[work_rollup] = rollup_rows(moves, self._by_person)
+        sessions = {facts.id: facts for facts in connection.execute(query)}
+        rows[mined_session] = [
+            (id_, each.revision, each.project, self._rules_version) for id_, each in sessions.items()
+        ]
+        for session_id, moves in load_moves(connection, session_ids):
+            timeline = build_timeline(moves, self._process)
+            self._add_cases(rows, sessions[session_id], timeline.cases)
+            folders = [place.checkout_root or place.path for place in workplaces[session_id]]
+            self._add_incidents(rows, sessions[session_id], timeline, sorted(folders, key=len))
+            rows[work_rollup] += rollup_rows(session_id, moves, self._by_person)
         for table in _TABLES:
             connection.execute(delete(table).where(table.c.session_id.in_(session_ids)))
             insert_rows(connection, table, table.c.keys(), rows[table])
@@ -87,7 +89,6 @@ class Miner:
                 continue
             mark_skills(case)
             mark_phases(case, self._process.phases, facts.phase if facts.phase in PHASES else None)
-            rows[turn_activity] += [(session_id, move.sequence_num, move.activity, move.phase) for move in responses]
             steps, opening = steps_of(case, self._process), case.opening
             path = [step.activity for step in steps]
             own = [move for move in responses if not move.agent_id] or responses

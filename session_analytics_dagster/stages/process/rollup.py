@@ -1,9 +1,10 @@
 """Sums responses by activity, phase, skill and MCP server."""
 
-from collections.abc import Collection, Mapping
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 
-import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS
 from session_analytics_dagster.domain.mining.timeline import Move
@@ -12,54 +13,61 @@ from session_analytics_dagster.store.bulk import Row
 from session_analytics_dagster.store.tables.sessions import SLOT_MS
 
 
-def rollup_rows(moves: Mapping[int, list[Move]], by_person: Collection[str]) -> list[Row]:
-    """Rows of `work_rollup`. Responses alike in every dimension are summed first, which leaves far fewer rows."""
-    keys = [
-        (move.activity, move.phase, move.skill, move.mcp_server, id_, move.at_ms and move.at_ms - move.at_ms % SLOT_MS)
-        for id_, own in moves.items()
-        for move in own
-        if move.activity
-    ]
-    if not keys:
-        return []
-    figures = chain.from_iterable(_figures(move, by_person) for own in moves.values() for move in own if move.activity)
-    groups, sums = _summed(keys, np.fromiter(figures, float).reshape(len(keys), -1))
-    rows: list[Row] = []
+class _Sums(Struct, gc=False):
+    """In the order of the table's columns."""
+
+    turns: int = 0
+    prompts: int = 0
+    requests: int = 0
+    unpriced_requests: int = 0
+    approximate_requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    tool_calls: int = 0
+    tool_errors: int = 0
+    tool_refusals: int = 0
+    cost_usd: float = 0.0
+
+    def add(self, move: Move, by_person: Collection[str]) -> None:
+        self.turns += 1
+        if move.input_tokens is not None:
+            self.requests += 1
+            self.input_tokens += move.input_tokens
+            self.output_tokens += move.output_tokens or 0
+            self.cache_read_tokens += move.cache_read_tokens or 0
+            self.cache_write_tokens += move.cache_write_tokens or 0
+            if move.is_approximate:
+                self.approximate_requests += 1
+            if move.cost_usd is None:
+                self.unpriced_requests += 1
+            else:
+                self.cost_usd += move.cost_usd
+        for call in move.calls:
+            if call.tool_name_raw != CLIENT_ACTION:
+                self.tool_calls += 1
+                if call.error_class:
+                    self.tool_errors += 1
+                    self.tool_refusals += call.error_class in by_person
+
+
+_REQUESTS, _UNPRICED = map(_Sums.__struct_fields__.index, ("requests", "unpriced_requests"))
+
+
+def rollup_rows(session_id: int, moves: list[Move], by_person: Collection[str]) -> Iterator[Row]:
+    """Rows of `work_rollup`. Responses alike in every dimension are summed first, which leaves far less to add."""
+    groups: dict[Row, _Sums] = defaultdict(_Sums)
+    for move in moves:
+        if move.activity:
+            slot_ms = move.at_ms and move.at_ms - move.at_ms % SLOT_MS
+            groups[move.activity, move.phase, move.skill, move.mcp_server, slot_ms].add(move, by_person)
+    figures = [(key, astuple(sums)) for key, sums in groups.items()]
     for place, dimension in enumerate(WORK_DIMENSIONS):
-        names, totals = _summed([(dimension, group[place], *group[-2:]) for group in groups], sums)
-        counts, costs, priced = totals[:, :-2].astype(int).tolist(), totals[:, -2].tolist(), totals[:, -1].tolist()
-        rows += [(*name, *counts[row], costs[row] if priced[row] else None) for row, name in enumerate(names)]
-    return rows
-
-
-def _summed(keys: list[Row], figures: np.ndarray) -> tuple[list[Row], np.ndarray]:
-    codes: dict[Row, int] = {}
-    places = np.array([codes.setdefault(key, len(codes)) for key in keys])
-    return list(codes), np.column_stack([np.bincount(places, column) for column in figures.T])
-
-
-def _figures(move: Move, by_person: Collection[str]) -> Row:
-    """In the order of the table's columns, and then whether it has a price."""
-    errors = refusals = 0
-    calls = [call for call in move.calls if call.tool_name_raw != CLIENT_ACTION]
-    for call in calls:
-        if call.error_class:
-            errors += 1
-            refusals += call.error_class in by_person
-    is_request, is_priced = move.input_tokens is not None, move.cost_usd is not None
-    return (
-        1,
-        0,
-        is_request,
-        is_request and not is_priced,
-        move.is_approximate or 0,
-        move.input_tokens or 0,
-        move.output_tokens or 0,
-        move.cache_read_tokens or 0,
-        move.cache_write_tokens or 0,
-        len(calls),
-        errors,
-        refusals,
-        move.cost_usd or 0.0,
-        is_priced,
-    )
+        parts = defaultdict(list)
+        for key, sums in figures:
+            parts[key[place], key[-1]].append(sums)
+        for (name, slot_ms), alike in parts.items():
+            total = alike[0] if len(alike) == 1 else tuple(map(sum, zip(*alike, strict=True)))
+            is_priced = total[_REQUESTS] > total[_UNPRICED]
+            yield dimension, name, session_id, slot_ms, *total[:-1], total[-1] if is_priced else None
