@@ -1,6 +1,5 @@
 """After `kill -9`, running again is all that it takes. CCT_SA_TEST_SEEDS=50 tries more moments."""
 
-import os
 import random
 import signal
 from functools import partial
@@ -13,13 +12,12 @@ from session_analytics_dagster.stages.workspace import open_workspace
 from session_analytics_dagster.store.tables import all_tables
 from tests.support.embedding_server import embedding_server
 from tests.support.evidence import EvidenceBuilder, registry, switch
-from tests.support.faults import REQUESTS_PER_SESSION, add_sessions, exit_code_of, start_child
+from tests.support.faults import REQUESTS_PER_SESSION, SEEDS, add_sessions, exit_code_of, start_child
 from tests.support.harness import write_attempt
 from tests.support.judge_server import JudgeServer
 from tests.support.killing import run_stage, run_until_killed
 from tests.support.product import files_holding, report, rows, save_settings
 
-SEEDS = range(int(os.environ.get("CCT_SA_TEST_SEEDS", "1")))
 SHOP, HUSH = "/home/dev/shop", "/home/dev/hush"
 ARCHIVED = {SHOP: {"trace_archive": True}}
 

@@ -8,6 +8,7 @@ from tests.support.claude import ClaudeSession, usage
 from tests.support.product import report, rows
 
 REQUESTS_PER_SESSION = 3
+SEEDS = range(int(os.environ.get("CCT_SA_TEST_SEEDS", "1")))
 
 
 def add_sessions(home, count, **options):

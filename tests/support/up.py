@@ -12,6 +12,7 @@ import psutil
 from tests.support.product import COMMAND
 
 PATIENCE_SECONDS = 180
+READY = "Ctrl+C stops"
 # Loading certificates for each poll would take more CPU than the server does.
 _PLAIN_HTTP = {"trust_env": False, "verify": False}
 _BACKFILL = """mutation ($params: LaunchBackfillParams!) {
@@ -93,13 +94,19 @@ def survivors(processes):
 
 @contextmanager
 def running_up(folder, environment=None, command=COMMAND):
+    with starting_up(folder, environment, command) as up:
+        up.wait_for(lambda: READY in up.output)
+        yield up
+
+
+@contextmanager
+def starting_up(folder, environment=None, command=COMMAND):
     output_file = folder / "up.log"
     with output_file.open("w") as output:
         arguments = ["up", "--api-port", "0", "--dagster-port", "0", "--no-browser"]
         process = subprocess.Popen([*command, *arguments], stdout=output, stderr=output, cwd=folder, env=environment)
     up = Up(process, output_file)
     try:
-        up.wait_for(lambda: "Ctrl+C stops" in up.output)
         yield up
     finally:
         if process.poll() is None:
