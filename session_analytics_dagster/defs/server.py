@@ -24,6 +24,7 @@ from dagster_webserver.app import create_app_from_workspace_process_context
 from dagster_webserver.version import __version__
 
 from session_analytics_dagster.config.admission import LOOPBACK, Admission
+from session_analytics_dagster.config.locks import named_lock
 from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.defs import definitions
 from session_analytics_dagster.defs.instance import is_central, open_instance
@@ -40,7 +41,13 @@ _BACKFILL_POLL_SECONDS = 3
 def serve(port: int) -> None:
     """Serves until stdin closes, which happens however the parent ends."""
     paths = data_paths()
-    with open_instance(paths) as instance, _supervising(instance), _load_workspace(instance) as workspace:
+    with (
+        # That of a killed `up` may still be ending.
+        named_lock(paths, "dagster-server"),
+        open_instance(paths) as instance,
+        _supervising(instance),
+        _load_workspace(instance) as workspace,
+    ):
         _send_logs(paths.dagster_home / "dagster.log")
         live_runs(instance)
         app = Admission(create_app_from_workspace_process_context(workspace), acting_paths=("/graphql",))

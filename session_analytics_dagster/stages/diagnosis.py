@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from session_analytics_dagster.config.settings import Settings
+from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.domain.policy import Workplace
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.health import SkippedRecords, skipped_records
@@ -14,6 +16,7 @@ from session_analytics_dagster.stages import cost, redaction
 from session_analytics_dagster.stages.ingest.planning import plan_files
 from session_analytics_dagster.stages.retention import retention_note
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.central import broker, database
 from session_analytics_dagster.store.exclusions import load_exclusions
 from session_analytics_dagster.store.soundness import refuse_damaged
 from session_analytics_dagster.store.tables.sessions import session_directory
@@ -65,9 +68,32 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         retention=retention_note(workspace),
         advice=[],
     )
-    diagnosis.advice.extend([*_on_sources(diagnosis), *_on_prices(workspace, diagnosis), *_on_privacy(workspace)])
-    diagnosis.advice.extend(_on_idle_rules(workspace, diagnosis))
+    diagnosis.advice.extend(
+        [
+            *_on_central_services(workspace.settings),
+            *_on_sources(diagnosis),
+            *_on_prices(workspace, diagnosis),
+            *_on_privacy(workspace),
+            *_on_idle_rules(workspace, diagnosis),
+        ]
+    )
     return diagnosis
+
+
+def _on_central_services(settings: Settings) -> list[Advice]:
+    advice = []
+    if settings.central.dagster_db:
+        try:
+            database.require_usable(settings.central.dagster_db)
+        except AnalyticsError as error:
+            advice.append(Advice("Dagster cannot record runs, so nothing new is stored.", str(error)))
+    if settings.central.broker:
+        try:
+            broker.require_shared_services(settings)
+            broker.waiting_messages(settings.central.broker)
+        except AnalyticsError as error:
+            advice.append(Advice("Runs cannot reach the workers, so `up` and `worker` do not start.", str(error)))
+    return advice
 
 
 def _on_sources(diagnosis: Diagnosis) -> list[Advice]:

@@ -17,7 +17,6 @@ from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.policy import is_looser, strictest
 from session_analytics_dagster.domain.records import RedactionMode, Transcript
 from session_analytics_dagster.sources.parsing import ParseRules, RedactedTranscript
-from session_analytics_dagster.stages.backup.restoring import opened_copy
 from session_analytics_dagster.stages.ingest.batch import Arrival, store_sessions
 from session_analytics_dagster.stages.ingest.forgotten import take_forgotten
 from session_analytics_dagster.stages.ingest.people import register_developer
@@ -34,6 +33,7 @@ from session_analytics_dagster.store.carrying import (
     carry_rows,
 )
 from session_analytics_dagster.store.database import LOCAL_INSTALLATION
+from session_analytics_dagster.store.drafts import opened_copy
 from session_analytics_dagster.store.holders import load_choices, load_workplaces, modes_of_others
 from session_analytics_dagster.store.rollups import refresh_usage
 from session_analytics_dagster.store.session_rows import find_sessions, load_subagents

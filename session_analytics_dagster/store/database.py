@@ -11,7 +11,7 @@ from session_analytics_dagster.config.installation import Installation, load_ins
 from session_analytics_dagster.config.locks import named_lock
 from session_analytics_dagster.config.paths import DataPaths
 from session_analytics_dagster.store.failures import explained_failures
-from session_analytics_dagster.store.postgres import TAKE_WRITER_LOCK, postgres_engine
+from session_analytics_dagster.store.postgres import postgres_engine, take_writer_lock
 from session_analytics_dagster.store.schema import ensure_schema, refuse_newer_format
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 from session_analytics_dagster.store.tables.sessions import session
@@ -65,8 +65,11 @@ class Store:
     @contextmanager
     def write_any_format(self) -> Iterator[Connection]:
         with explained_failures(self.location), named_lock(self.paths, "writer"), self.engine.begin() as connection:
-            # A request's owner is decided across sessions, so a team's writers take turns too.
-            connection.exec_driver_sql(TAKE_WRITER_LOCK if self.is_shared else "BEGIN IMMEDIATE")
+            if self.is_shared:
+                # A request's owner is decided across sessions, so a team's writers take turns too.
+                take_writer_lock(connection)
+            else:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager

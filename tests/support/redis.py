@@ -19,7 +19,8 @@ def find_redis():
 class RedisServer:
     """Use it in a `with` block. Inside one, `stop` and `start` keep the port and lose the data."""
 
-    def __init__(self):
+    def __init__(self, more_config=""):
+        self._more_config = more_config
         self.port = free_port()
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
 
@@ -36,6 +37,7 @@ class RedisServer:
         )
         with self._process.stdin as config:
             config.write(f'bind 127.0.0.1\nport {self.port}\nsave ""\nrequirepass {PASSWORD}\n'.encode())
+            config.write(self._more_config.encode())
         while self._process.poll() is None:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
                 return

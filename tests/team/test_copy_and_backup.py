@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from sqlalchemy import insert
@@ -12,14 +13,15 @@ from session_analytics_dagster.stages import team_copy
 from session_analytics_dagster.stages.backup.saving import save_backup
 from session_analytics_dagster.stages.tagging import set_flag
 from session_analytics_dagster.stages.workspace import open_workspace
-from session_analytics_dagster.store import carrying
+from session_analytics_dagster.store import carrying, rewriting
+from session_analytics_dagster.store.drafts import opened_copy
 from session_analytics_dagster.store.run_verdicts import save_verdict
 from session_analytics_dagster.store.tables import all_tables
 from session_analytics_dagster.store.tables.labels import human_label, session_analysis
 from tests.support.claude import ClaudeSession, usage
 from tests.support.harness import write_attempt
 from tests.support.laptops import dump, run_stages, traces
-from tests.support.product import cli, cli_json, report, rows, save_settings, sync, totals
+from tests.support.product import cli, cli_json, files_holding, report, rows, save_settings, sync, totals
 
 SHOP, CLIENT = "/home/dev/shop", "/home/dev/hushclient"
 DOLLAR = usage(200_000, 0)
@@ -143,6 +145,31 @@ def test_forgetting_in_the_team_store_reaches_the_local_one(home, postgres_dsn, 
     copy()
     cli_json("forget", "--session", session.id, "--yes")
     assert (traces("hushword"), copy().sessions_copied) == ([], 0)
+
+
+def test_a_forget_that_cannot_rewrite_the_teams_tables_has_still_cleared_the_local_store(
+    home, postgres_dsn, monkeypatch
+):
+    session = talk(home, "hushword")
+    sync()
+    monkeypatch.setenv("CCT_SA_DB", postgres_dsn)
+    copy()
+    monkeypatch.setattr(rewriting, "PATIENCE_SECONDS", 0)
+    with open_workspace() as reader, reader.store.read() as snapshot:
+        snapshot.exec_driver_sql("SELECT 1")
+        assert "transaction open" in cli("forget", "--session", session.id, "--yes").stderr
+    assert files_holding("hushword") == []
+
+
+def test_forgetting_reaches_the_working_copy_that_a_killed_command_left(home):
+    session = talk(home, "hushword")
+    sync()
+    with opened_copy(data_paths().default_store, data_paths()) as draft:
+        folder = Path(draft.location).parent
+        shutil.copytree(folder, home / "left")
+    (home / "left").rename(folder)
+    cli_json("forget", "--session", session.id, "--yes")
+    assert files_holding("hushword") == []
 
 
 def test_a_restored_store_is_the_one_that_was_saved(home, store_dsn, models, monkeypatch, tmp_path):

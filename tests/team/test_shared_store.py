@@ -167,12 +167,13 @@ def test_a_client_stops_writing_once_a_newer_one_has_migrated(laptops):
         assert dump() == before
 
 
-def test_a_database_that_cannot_hold_all_text_is_refused(postgres_server):
+@pytest.mark.parametrize("encoding", ["latin1", "sql_ascii"])
+def test_a_database_that_cannot_hold_all_text_is_refused(postgres_server, encoding):
     engine = create_engine(postgres_server.dsn(), isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
-        connection.exec_driver_sql("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+        connection.exec_driver_sql(f"CREATE DATABASE {encoding} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
     engine.dispose()
-    assert "--encoding UTF8" in cli("ingest", "--db", postgres_server.dsn("latin")).stderr
+    assert "--encoding UTF8" in cli("ingest", "--db", postgres_server.dsn(encoding)).stderr
 
 
 pairs = st.lists(st.tuples(st.sampled_from("abcd"), st.text("x\\\t\n'é%", max_size=4)), max_size=8)

@@ -9,12 +9,7 @@ from dagster._core.launcher import LaunchRunContext
 from dagster._core.storage.tags import MAX_RETRIES_TAG
 
 from session_analytics_dagster.config.layers import load_settings
-from session_analytics_dagster.defs.central.broker import (
-    explained_failures,
-    open_broker,
-    require_shared_services,
-    waiting_messages,
-)
+from session_analytics_dagster.defs.central.broker import open_broker
 from session_analytics_dagster.defs.central.leases import is_leased
 from session_analytics_dagster.defs.central.setup import SETUP_TAG, setup_fingerprint
 from session_analytics_dagster.defs.launcher import ProcessRunLauncher
@@ -22,6 +17,7 @@ from session_analytics_dagster.defs.partitions import ROUTINE_TAG
 from session_analytics_dagster.defs.runs import end_abandoned, is_new
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.stages.catalogue import CALLS_A_MODEL
+from session_analytics_dagster.store.central.broker import explained_failures, require_shared_services, waiting_messages
 
 _MOST_RETRIES = 5
 _NOT_BEGUN = (dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING)
@@ -79,7 +75,7 @@ class CentralRunLauncher(ProcessRunLauncher):
         """Those whose message went with a worker or with Redis. Workers ignore a second message for a run."""
         starting = self._instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTING]), ascending=True)
         queued = [run for run in starting if SETUP_TAG in run.tags] if self.broker else []
-        is_drained = bool(queued) and not waiting_messages(self.broker)
+        is_drained = bool(queued) and not waiting_messages(self.broker.broker)
         unclaimed = [run for run in queued if is_drained and not is_leased(run.run_id)]
         for run in unclaimed:
             # Seen only once, it may be on its way.
@@ -88,5 +84,5 @@ class CentralRunLauncher(ProcessRunLauncher):
         self._unclaimed = frozenset(run.run_id for run in unclaimed)
 
     def _send(self, run: dg.DagsterRun) -> None:
-        with explained_failures(self.broker):
+        with explained_failures(self.broker.broker):
             self.broker.launch_run(LaunchRunContext(run, workspace=None))

@@ -1,13 +1,14 @@
 """Proof that a process on some machine is alive: an advisory lock, which PostgreSQL frees when its connection ends."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from threading import Event, Thread
 from zlib import crc32
 
 import dagster as dg
 from dagster._utils import send_interrupt
 from sqlalchemy import Connection, func, select, text
+from sqlalchemy.exc import SQLAlchemyError
 
 from session_analytics_dagster.defs.central.database import database_error, explained_failures, pooled_engine
 from session_analytics_dagster.domain.errors import UsageError
@@ -23,6 +24,26 @@ _CANCELLED = (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED)
 
 class LeaseTakenError(UsageError):
     """Another process has it."""
+
+
+class KeptLease:
+    """One that lasts longer than a connection can be trusted to."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._held = ExitStack()
+        self._connection = self._held.enter_context(take_lease(name))
+
+    def renew(self) -> None:
+        """Keeps the connection from being dropped as idle, and takes the lease again if the server restarted."""
+        try:
+            self._connection.execute(select(1))
+        except SQLAlchemyError:
+            self._held.close()
+            self._connection = self._held.enter_context(take_lease(self._name))
+
+    def close(self) -> None:
+        self._held.close()
 
 
 @contextmanager

@@ -8,8 +8,9 @@ from dagster._serdes import ConfigurableClassData
 from dagster_postgres import PostgresEventLogStorage, PostgresRunStorage, PostgresScheduleStorage
 from sqlalchemy import inspect
 
-from session_analytics_dagster.defs.central.database import SCHEMA, database_url, explained_failures, pooled_engine
+from session_analytics_dagster.defs.central.database import configured_address, explained_failures, pooled_engine
 from session_analytics_dagster.defs.central.leases import take_lease
+from session_analytics_dagster.store.central.database import SCHEMA, database_url
 
 _Parts = tuple[PostgresRunStorage, PostgresEventLogStorage, PostgresScheduleStorage]
 
@@ -44,7 +45,7 @@ def _ensure_tables() -> None:
 
 
 def _parts(schema: str, *, creates_tables: bool) -> _Parts:
-    url = database_url(schema).render_as_string(hide_password=False)
+    url = database_url(configured_address(), schema).render_as_string(hide_password=False)
     return (
         PostgresRunStorage(url, creates_tables),
         PostgresEventLogStorage(url, creates_tables),

@@ -14,7 +14,7 @@ from dagster._core.storage.tags import MAX_RETRIES_TAG, RUN_FAILURE_REASON_TAG
 from dagster._grpc.impl import core_execute_run
 from dagster._utils.interrupts import capture_interrupts, pop_captured_interrupt
 
-from session_analytics_dagster.defs.central.broker import open_broker, require_shared_services, waiting_messages
+from session_analytics_dagster.defs.central.broker import open_broker
 from session_analytics_dagster.defs.central.launcher import is_for_workers
 from session_analytics_dagster.defs.central.leases import LeaseTakenError, leased_run
 from session_analytics_dagster.defs.central.setup import OTHER_SETUP, SETUP_TAG, setup_fingerprint
@@ -22,6 +22,7 @@ from session_analytics_dagster.defs.instance import open_instance
 from session_analytics_dagster.defs.run_log import log, log_outcome, log_to_terminal
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.stages.workspace import open_workspace
+from session_analytics_dagster.store.central.broker import require_shared_services, waiting_messages
 
 _DEFINITIONS = "session_analytics_dagster.defs.definitions"
 
@@ -35,7 +36,7 @@ def work() -> None:
     from dagster_celery.config import TASK_EXECUTE_JOB_NAME
 
     broker = open_broker(settings.central.broker)
-    waiting_messages(broker)
+    waiting_messages(settings.central.broker)
     log_to_terminal()
     # With no handler, Python would print the libraries' warnings and their stack traces.
     logging.getLogger().addHandler(logging.NullHandler())

@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 
 from session_analytics_dagster.domain.errors import UsageError
-
-MANIFEST_TABLE = "backup_manifest"
+from session_analytics_dagster.store.drafts import MANIFEST_TABLE, read_only
 
 
 class Manifest(msgspec.Struct):
@@ -28,10 +27,6 @@ def seal(file: Path, manifest: Manifest) -> None:
         database.execute("PRAGMA journal_mode=DELETE")
         database.execute(f"CREATE TABLE {MANIFEST_TABLE} (json BLOB NOT NULL)")
         database.execute(f"INSERT INTO {MANIFEST_TABLE} VALUES (?)", [msgspec.json.encode(manifest)])
-
-
-def read_only(file: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True))
 
 
 def read_manifest(file: Path) -> Manifest:

@@ -1,28 +1,26 @@
 """Replaces the store with a backup, less what has been forgotten since."""
 
-import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import delete, func, make_url, select
 
 from session_analytics_dagster.config.atomic_file import atomic_file
-from session_analytics_dagster.config.dsn import sqlite_dsn
 from session_analytics_dagster.config.installation import KEY_FILE
 from session_analytics_dagster.config.locks import named_lock
 from session_analytics_dagster.config.paths import DataPaths
 from session_analytics_dagster.config.saved_policy import load_saved_policy
 from session_analytics_dagster.domain.clock import now_ms
 from session_analytics_dagster.domain.errors import UsageError
-from session_analytics_dagster.stages.backup.manifest import MANIFEST_TABLE, Manifest, is_sound, read_only
+from session_analytics_dagster.stages.backup.manifest import Manifest, is_sound
 from session_analytics_dagster.store.cloning import clone_tables
 from session_analytics_dagster.store.compaction import compact_if_requested
 from session_analytics_dagster.store.database import Store, open_store
+from session_analytics_dagster.store.drafts import opened_copy, read_only
 from session_analytics_dagster.store.erasing import erase_marked
-from session_analytics_dagster.store.failures import explained_failures
+from session_analytics_dagster.store.failures import explained_failures, is_damage
 from session_analytics_dagster.store.graph.files import discard_withdrawn_graphs
 from session_analytics_dagster.store.marks import (
     Marks,
@@ -80,29 +78,6 @@ def restore_backup(file: Path, manifest: Manifest, dsn: str, paths: DataPaths) -
     if manifest.policy and manifest.policy != load_saved_policy(paths).fingerprint:
         notes.append(_OTHER_POLICY)
     return RestoreReport(store.location, manifest.made_at, manifest.sessions - forgotten_since, forgotten_since, notes)
-
-
-@contextmanager
-def opened_copy(file: Path, paths: DataPaths) -> Iterator[Store]:
-    """A store made from a backup or a store's file, in today's format. The file itself is only read."""
-    folder = paths.ensure_home() / "draft"
-    with named_lock(paths, "draft"):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        try:
-            with (
-                explained_failures(str(file)),
-                read_only(file) as source,
-                closing(sqlite3.connect(folder / "db")) as copy,
-            ):
-                source.backup(copy)
-                copy.executescript(
-                    f"PRAGMA secure_delete=ON; DROP TABLE IF EXISTS {MANIFEST_TABLE}; PRAGMA journal_mode=WAL"
-                )
-            with closing(open_store(sqlite_dsn(folder / "db"), paths)) as store:
-                yield store
-        finally:
-            shutil.rmtree(folder)
 
 
 def _replace(store: Store, draft: Store, own: Marks) -> int:
@@ -167,7 +142,7 @@ def _damaged_file(dsn: str) -> Path | None:
             with read_only(file) as database:
                 return None if is_sound(database) else file
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            if is_damage(error):
                 return file
             raise
 

@@ -8,12 +8,14 @@ from session_analytics_dagster.config.atomic_file import atomic_file
 from session_analytics_dagster.config.dsn import sqlite_dsn
 from session_analytics_dagster.domain.clock import now_ms, to_iso
 from session_analytics_dagster.domain.errors import UsageError
-from session_analytics_dagster.stages.backup.manifest import Manifest, read_only, seal
+from session_analytics_dagster.stages.backup.manifest import Manifest, seal
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.cloning import clone_tables
 from session_analytics_dagster.store.database import Store, open_store
+from session_analytics_dagster.store.drafts import read_only
 from session_analytics_dagster.store.failures import explained_failures
 from session_analytics_dagster.store.marks import MARKS_FILE
+from session_analytics_dagster.store.tables.sessions import session
 
 
 @dataclass
@@ -36,7 +38,7 @@ def save_backup(workspace: Workspace, file: Path) -> BackupReport:
     with atomic_file(file) as draft, explained_failures(str(file)):
         _write_tables(store, draft)
         with read_only(draft) as database:
-            [(manifest.sessions,)] = database.execute("SELECT count(*) FROM copilot_session")
+            [(manifest.sessions,)] = database.execute(f"SELECT count(*) FROM {session.name}")
         seal(draft, manifest)
     return BackupReport(str(file), manifest.sessions, file.stat().st_size)
 

@@ -12,11 +12,10 @@ from session_analytics_dagster.domain.policy import Workplace
 from session_analytics_dagster.stages.forget.choosing import Selection, as_folder, name_mark
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks
-from session_analytics_dagster.store.compaction import awaits_table_owner, compact_if_requested, request_compaction
+from session_analytics_dagster.store.compaction import awaits_table_owner, request_compaction
 from session_analytics_dagster.store.database import Store, open_store
 from session_analytics_dagster.store.erasing import erase_marked, turns_with_keys
 from session_analytics_dagster.store.exclusions import read_files_again
-from session_analytics_dagster.store.graph.files import discard_withdrawn_graphs
 from session_analytics_dagster.store.holders import load_workplaces
 from session_analytics_dagster.store.marks import (
     Cause,
@@ -32,6 +31,7 @@ from session_analytics_dagster.store.marks import (
 from session_analytics_dagster.store.tables.forgotten import forgotten
 from session_analytics_dagster.store.tables.people import local_heartbeat
 from session_analytics_dagster.store.tables.sessions import session, turn
+from session_analytics_dagster.store.traces import clear_traces
 
 _AWAITS_OWNER = (
     "Your database role may not rewrite the tables, so the text stays in the server's files "
@@ -73,6 +73,8 @@ def preview(workspace: Workspace, selection: Selection) -> ForgetReport:
 
 def run(workspace: Workspace, selection: Selection) -> ForgetReport:
     store, report = workspace.store, preview(workspace, selection)
+    # First, because a run that is cut short can be repeated only while the configured store has the sessions.
+    _erase_from_local_store(workspace, selection)
     with store.write() as connection:
         marks = _marks_of(connection, selection)
         # Saved first: if the run is cut short, nothing has been deleted that could come back.
@@ -80,8 +82,7 @@ def run(workspace: Workspace, selection: Selection) -> ForgetReport:
         save_own_marks(store.paths, own)
         store_marks(connection, marks)
         _erase(workspace, store, connection, marks, selection.project_marks)
-    _clear_traces(store)
-    _erase_from_local_store(workspace, marks, selection.project_marks)
+    clear_traces(store)
     report.is_dry_run = False
     report.note = _AWAITS_OWNER if awaits_table_owner(store) else None
     return report
@@ -133,20 +134,17 @@ def _erase(workspace: Workspace, store: Store, connection: Connection, marks: Ma
         request_compaction(connection, store.installation_id)
 
 
-def _erase_from_local_store(workspace: Workspace, marks: Marks, folders: set[int]) -> None:
+def _erase_from_local_store(workspace: Workspace, selection: Selection) -> None:
     """Joining a team leaves the earlier store in the data folder."""
     paths = workspace.store.paths
     if not paths.default_store.exists() or workspace.store.location == str(paths.default_store):
         return
+    with workspace.store.read() as connection:
+        marks, folders = _marks_of(connection, selection), selection.project_marks
     with closing(open_store(sqlite_dsn(paths.default_store), paths)) as local:
         with local.write() as connection:
             workplaces = load_workplaces(connection, list(connection.scalars(select(session.c.id))))
             worked_there = {id_ for id_, own in workplaces.items() if workplace_marks(workspace.hasher, own) & folders}
             also = _marks_of(connection, Selection("", 0, worked_there))
             _erase(workspace, local, connection, also | marks, folders)
-        _clear_traces(local)
-
-
-def _clear_traces(store: Store) -> None:
-    discard_withdrawn_graphs(store)
-    compact_if_requested(store)
+        clear_traces(local)

@@ -5,9 +5,10 @@ from sqlalchemy import Select
 from session_analytics_dagster.stages.redaction.report import RedactionReport
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks
-from session_analytics_dagster.store.compaction import compact_if_requested, compaction_requests
-from session_analytics_dagster.store.graph.files import discard_withdrawn_graphs, withdrawn_graphs
+from session_analytics_dagster.store.compaction import compaction_requests
+from session_analytics_dagster.store.graph.files import withdrawn_graphs
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
+from session_analytics_dagster.store.traces import clear_traces
 
 _BATCH_SESSIONS = 200
 
@@ -41,8 +42,7 @@ def run(workspace: Workspace, *, dry_run: bool = False) -> RedactionReport:
         if report.by_project:
             workspace.progress("Applying the privacy policy", report.sessions_checked, len(session_ids))
     if not dry_run:
-        discard_withdrawn_graphs(store)
-        compact_if_requested(store)
+        clear_traces(store)
     return report
 
 

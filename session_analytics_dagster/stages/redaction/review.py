@@ -12,9 +12,7 @@ from session_analytics_dagster.domain.policy import is_looser, strictest
 from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.stages.redaction.report import RedactionReport
 from session_analytics_dagster.stages.workspace import Workspace
-from session_analytics_dagster.store.archive import (
-    archived_groups,
-)
+from session_analytics_dagster.store.archive import archived_groups
 from session_analytics_dagster.store.holders import Holding, load_choices, load_workplaces
 from session_analytics_dagster.store.tables.sessions import session, turn
 

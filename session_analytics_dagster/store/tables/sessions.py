@@ -179,7 +179,6 @@ tool_call = Table(
     sqlite_with_rowid=False,
 )
 
-# SQLite uses a partial index only for a query that has this very condition.
 is_model_call = tool_call.c.tool_name_raw != CLIENT_ACTION
 # SQLite uses a partial index only for a query that has this very condition.
 # The migration makes it partial on PostgreSQL too. Saying so here would load that dialect for every report.
