@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from session_analytics_dagster.stages.workspace import Workspace
 
@@ -18,7 +17,7 @@ _DERIVED = ("process", "findings", "judge", "kpis", "embed", "similar", "graph",
 
 def stage_names() -> list[str]:
     """Upstream first."""
-    return [name for name in (*CATCH_UP, *_DERIVED) if find_spec(f"{__package__}.{name}")]
+    return [*CATCH_UP, *_DERIVED]
 
 
 def input_versions(workspace: Workspace, name: str) -> dict[str, str]:

@@ -19,6 +19,7 @@ from session_analytics_dagster.store.database import Store, open_store
 if TYPE_CHECKING:
     from session_analytics_dagster.domain.redaction import Redactor
     from session_analytics_dagster.sources.reader import Found
+    from session_analytics_dagster.stages.ingest.planning import Plan
     from session_analytics_dagster.stages.ingest.writing import HeadStart
     from session_analytics_dagster.stages.judge.planning import Scope
 
@@ -36,6 +37,8 @@ class Workspace:
     redact_flag: RedactionMode | None = None
     only_copilots: tuple[str, ...] = ()
     progress: Progress = lambda _label, _done, _total: None
+    # What `ingest` last found pending, and the parsing of it that a command has begun. They spare listing files again.
+    plan: "Plan | None" = None
     head_start: "HeadStart | None" = None
     # What `analyze` asks the judge for.
     judge_scope: "Scope | None" = None

@@ -8,7 +8,8 @@ from session_analytics_dagster.stages.workspace import Workspace
 
 
 def is_pending(workspace: Workspace) -> bool:
-    return bool(plan_files(workspace).pending) or needs_naming(workspace) or bool(heartbeat_changes(workspace))
+    workspace.plan = plan_files(workspace)
+    return bool(workspace.plan.pending) or needs_naming(workspace) or bool(heartbeat_changes(workspace))
 
 
 def input_versions(workspace: Workspace) -> dict[str, str]:
@@ -21,13 +22,13 @@ def run(workspace: Workspace, *, full: bool = False) -> IngestReport:
     # A report with nothing new never gets here, and should not pay for these imports.
     from session_analytics_dagster.stages.ingest.writing import ingest_files
 
-    plan = plan_files(workspace, full=full)
+    begun, workspace.head_start, workspace.plan = workspace.head_start, None, None
+    plan = begun.plan if begun else plan_files(workspace, full=full)
     report = IngestReport(files_found=plan.found, files_unchanged=plan.found - len(plan.pending))
     register_developer(workspace)
-    ingest_files(workspace, plan.pending, report, rewrite=full)
+    ingest_files(workspace, plan.pending, report, rewrite=full, begun=begun)
     if any(source.copilot in ("pi", "aider") for source in plan.pending):
         # A Pi session can lead to a project's worker outcomes, and Aider's search rests once its finds are stored.
-        workspace.head_start = None
         planned = {source.path_hash for source in plan.pending}
         later = [source for source in plan_files(workspace).pending if source.path_hash not in planned]
         report.files_found += len(later)
@@ -40,7 +41,7 @@ def run(workspace: Workspace, *, full: bool = False) -> IngestReport:
 
 
 def idle_report(workspace: Workspace) -> IngestReport:
-    found = plan_files(workspace).found
+    found = (workspace.plan or plan_files(workspace)).found
     return IngestReport(
         files_found=found, files_unchanged=found, heartbeats_skipped=heartbeat_changes(workspace).skipped
     )

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -14,7 +13,7 @@ from session_analytics_dagster.sources.parallel_parsing import parsing
 from session_analytics_dagster.sources.parsing import ParsedFile, ParseRules
 from session_analytics_dagster.stages.ingest.batch import Arrival, store_sessions
 from session_analytics_dagster.stages.ingest.forgotten import take_forgotten
-from session_analytics_dagster.stages.ingest.planning import plan_files
+from session_analytics_dagster.stages.ingest.planning import Plan, plan_files
 from session_analytics_dagster.stages.ingest.report import IngestReport
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
@@ -41,30 +40,34 @@ def parse_rules(workspace: Workspace) -> ParseRules:
 
 
 class HeadStart(NamedTuple):
-    sources: list[SourceFile]
+    plan: Plan
     results: Iterator[list[ParsedFile]]
 
 
 @contextmanager
 def head_start(workspace: Workspace, *, full: bool) -> Iterator[None]:
     """Begins to parse, and stores nothing, so that workers are busy during the second that Dagster takes to load."""
-    sources = plan_files(workspace, full=full).pending
-    with parsing(sources, parse_rules(workspace)) as results:
-        workspace.head_start = HeadStart(sources, results)
+    plan = workspace.plan if workspace.plan and not full else plan_files(workspace, full=full)
+    with parsing(plan.pending, parse_rules(workspace)) as results:
+        workspace.head_start = HeadStart(plan, results)
         try:
             yield
         finally:
             workspace.head_start = None
 
 
-def ingest_files(workspace: Workspace, sources: list[SourceFile], report: IngestReport, *, rewrite: bool) -> None:
+def ingest_files(
+    workspace: Workspace,
+    sources: list[SourceFile],
+    report: IngestReport,
+    *,
+    rewrite: bool,
+    begun: HeadStart | None = None,
+) -> None:
+    """`begun` is the parsing of these very files."""
     rules = parse_rules(workspace)
-    begun = workspace.head_start or HeadStart([], iter(()))
-    covered = {(source.path_hash, source.signature) for source in begun.sources}
-    rest = [source for source in sources if (source.path_hash, source.signature) not in covered]
-    total_bytes = sum(source.size for source in chain(begun.sources, rest))
-    with parsing(rest, rules) as results:
-        _store_files(workspace, chain(begun.results, results), total_bytes, rules, report, rewrite)
+    with nullcontext(begun.results) if begun else parsing(sources, rules) as results:
+        _store_files(workspace, results, sum(source.size for source in sources), rules, report, rewrite)
 
 
 def _store_files(
