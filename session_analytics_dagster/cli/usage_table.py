@@ -3,8 +3,9 @@
 from rich.cells import cell_len
 from rich.text import Text
 
+from session_analytics_dagster.cli.long_table import GAP, Line, print_long_table
 from session_analytics_dagster.cli.output import one_line
-from session_analytics_dagster.cli.tables import bar, cell, console, counted, dollars, new_table, short_count
+from session_analytics_dagster.cli.tables import bar, cell, console, counted, dollars, short_count
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.prices import stale_requests, unpriced_models
 from session_analytics_dagster.queries.usage import Figures, UsageReport, UsageRow
@@ -15,30 +16,28 @@ _LONGEST_NAME = 60
 # What a narrow terminal loses, in order, to leave names this much room.
 _EXPENDABLE = {**dict.fromkeys(("Input", "Cache write", "Sessions"), _LONGEST_NAME), "Cache read": 24, "Output": 24}
 _BAR_WIDTHS = (6, 24)
-_GAP = 2
 
 
 def print_usage(store: Store, report: UsageReport, by: str, filters: Filters) -> None:
     screen = console()
     names = [_name(row, by) for row in report.rows]
     cells = [_cells(figures) for figures in (*report.rows, report.totals)]
-    widths = {name: max(len(name), *(len(row[name]) for row in cells)) + _GAP for name in _COLUMNS}
+    widths = {name: max(len(name), *(len(row[name]) for row in cells)) + GAP for name in _COLUMNS}
     name_width = min(max(len(by), len("Total"), *map(cell_len, names)), _LONGEST_NAME)
     for name, room in _EXPENDABLE.items():
-        if min(name_width, room) + sum(widths.values()) + _BAR_WIDTHS[0] + _GAP > screen.width:
+        if min(name_width, room) + sum(widths.values()) + _BAR_WIDTHS[0] + GAP > screen.width:
             del widths[name]
-    spare = screen.width - sum(widths.values()) - _GAP
+    spare = screen.width - sum(widths.values()) - GAP
     name_width = max(min(name_width, spare - _BAR_WIDTHS[0]), 10)
     bar_width = max(min(spare - name_width, _BAR_WIDTHS[1]), 0)
 
-    table = new_table([by.capitalize()], list(widths))
-    table.add_column(no_wrap=True)
     largest = max((row.cost_usd or 0 for row in report.rows), default=0)
-    for name, row, figures in zip(names, report.rows, cells, strict=False):
-        table.add_row(cell(name, name_width), *map(figures.get, widths), bar(row.cost_usd or 0, largest, bar_width))
-    table.add_section()
-    table.add_row("Total", *map(cells[-1].get, widths), style="bold")
-    screen.print(table)
+    lines = [
+        Line([cell(name, name_width), *(figures[each] for each in widths), bar(row.cost_usd or 0, largest, bar_width)])
+        for name, row, figures in zip(names, report.rows, cells, strict=False)
+    ]
+    total = Line(["Total", *(cells[-1][each] for each in widths), ""], "bold")
+    print_long_table(screen, [by.capitalize(), *widths, ""], widths, [*lines, Line(), total])
     screen.print()
     for note in _notes(store, report.totals, filters):
         screen.print(Text(one_line(note), style="dim"))
