@@ -1,32 +1,48 @@
 """A store in which every route has something to read: the history, one session of 5,000 turns, and the examples."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from benchmarks.api_calls import EXAMPLE_ROOTS
 from benchmarks.bench import Bench, Program
 from benchmarks.shapes import CLAUDE_FOLDERS
 from benchmarks.stand_in_models import stand_in_models
+from session_analytics_dagster.config.bundled import bundled_path
 
 _LONG_SESSION_TURNS = 5000
-_PREPARATION = (("ingest",), ("findings",), ("analyze", "--limit", "500"), ("kpis",), ("embed",), ("clusters",))
+_PREPARATION = ("ingest", "findings", "analyze --limit 500", "embed", "graph", "clusters", "correlate", "calibrate")
 
 
 @contextmanager
-def full_store(bench: Bench, name: str) -> Iterator[Program]:
+def full_store(bench: Bench, name: str = "full") -> Iterator[Program]:
+    """Suites that give one name share the store. The models answer only inside the block."""
+    with stand_in_models() as variables:
+        ours = _program(bench, name)
+        ours.environment |= variables
+        if not (ours.home / ".cct").exists():
+            for line in _PREPARATION:
+                ours.run(*line.split())
+        # Another suite may have grown the history.
+        ours.run("findings")
+        yield ours
+
+
+@cache
+def _program(bench: Bench, name: str) -> Program:
     ours = bench.ours.with_history(bench.history, bench.scratch / "homes" / name)
     _write_long_session(ours.home / "long/shop/long.jsonl")
-    roots = [ours.home / folder for folder in (*CLAUDE_FOLDERS, "long")]
-    with stand_in_models() as variables:
-        ours.environment |= (
-            variables | EXAMPLE_ROOTS | {"CCT_SA_SOURCE_CLAUDE_CODE": ":".join(map(str, filter(Path.exists, roots)))}
-        )
-        for arguments in _PREPARATION:
-            ours.run(*arguments)
-        yield ours
+    roots = filter(Path.exists, (ours.home / folder for folder in (*CLAUDE_FOLDERS, "long")))
+    ours.environment |= EXAMPLE_ROOTS | {
+        "CCT_SA_SOURCE_CLAUDE_CODE": os.pathsep.join(map(str, roots)),
+        "CCT_SA_CALIBRATION_POLICY_SOURCE": str(bundled_path("config_data/examples/routing/routing.toml")),
+        "CCT_SA_CALIBRATION_ROOT": str(ours.home / "calibration"),
+    }
+    return ours
 
 
 def _write_long_session(file: Path) -> None:

@@ -3,7 +3,7 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ _SAMPLE_SECONDS = 0.005
 class Command:
     arguments: Sequence[str | Path]
     environment: Mapping[str, str]
+    statuses: Collection[int] = (0,)
 
     def run(self) -> str:
         """Returns what it printed. A failure raises, so that it is never taken for a quick run."""
@@ -33,7 +34,7 @@ class Command:
             text=True,
             errors="replace",
         )
-        if done.returncode:
+        if done.returncode not in self.statuses:
             name = " ".join(map(str, self.arguments))
             raise BenchmarkError(f"`{name}` ended with status {done.returncode}:\n{done.stderr[-2000:]}")
         return done.stdout

@@ -9,7 +9,8 @@ from benchmarks.history import History
 from benchmarks.measure import Command, Trial, measure
 from benchmarks.report import TARGETS_FILE, Report
 from benchmarks.shapes import as_given
-from benchmarks.suites import discover_suites
+from benchmarks.suites import commands, discover_suites
+from tests.docs.command_reference import all_commands
 
 
 def python(program, home):
@@ -18,6 +19,14 @@ def python(program, home):
 
 def test_every_target_belongs_to_a_suite():
     assert {key.partition(".")[0] for key in tomllib.loads(TARGETS_FILE.read_text())} <= discover_suites().keys()
+
+
+def test_every_command_is_timed():
+    names = [name for name, _ in all_commands()]
+    timed = {max((name for name in names if f"{line} ".startswith(f"{name} ")), key=len) for line in commands.LINES}
+    # These serve until they are stopped, or need PostgreSQL. `demo` is `up` on another history.
+    in_other_suites = {"up", "demo", "serve", "mcp", "worker", "team copy"}
+    assert timed == set(names) - in_other_suites
 
 
 def test_a_target_that_is_missed_or_not_measured_is_reported():

@@ -27,7 +27,7 @@ class _Timing:
 
 
 def run(bench: Bench) -> None:
-    with full_store(bench, "api") as ours:
+    with full_store(bench) as ours:
         with served(ours) as client:
             samples = samples_from(lambda path: client.get(path).json())
             calls = list(calls_for(client.get("/api/openapi.json").json(), samples))

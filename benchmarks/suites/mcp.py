@@ -11,21 +11,16 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.bench import Bench, Program
 from benchmarks.errors import BenchmarkError
-from benchmarks.stand_in_models import stand_in_models
+from benchmarks.full_store import full_store
 
-_PREPARATION = ("findings", "embed", "clusters")
 _REPEATS_PER_RUN = 3
 
 
 def run(bench: Bench) -> None:
-    ours = bench.ours.with_history(bench.history, bench.scratch / "homes/mcp")
-    with stand_in_models() as variables:
-        ours.environment |= variables
-        for command in _PREPARATION:
-            ours.run(command)
-    starts = [anyio.run(_seconds_to_tool_list, ours) for _ in range(bench.runs)]
+    with full_store(bench) as ours:
+        starts = [anyio.run(_seconds_to_tool_list, ours) for _ in range(bench.runs)]
+        timings = anyio.run(_time_everything, ours, bench.runs * _REPEATS_PER_RUN)
     bench.report.figure("start to tool list", statistics.median(starts), "s")
-    timings = anyio.run(_time_everything, ours, bench.runs * _REPEATS_PER_RUN)
     for name, (first_ms, *repeats_ms) in timings.items():
         bench.report.line(name, f"{statistics.median(repeats_ms):9.0f} ms, first {first_ms:.0f} ms")
     bench.report.figure("slowest median", max(statistics.median(each[1:]) for each in timings.values()), "ms")

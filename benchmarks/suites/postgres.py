@@ -45,6 +45,9 @@ def _time_first_ingest(bench: Bench, server: PostgresServer) -> None:
         Trial("ingest into SQLite", bench.ours.command("ingest").run, bench.ours.reset),
     )
     bench.report.figure("first ingest over SQLite's", postgres.seconds / sqlite.seconds, "x")
+    local_store = bench.ours.home / ".cct/session-analytics/store.db"
+    member.environment["CCT_SA_SOURCE_CLAUDE_CODE"] = str(member.home / "no-transcripts")
+    bench.compare(Trial("team copy", lambda: member.run("team", "copy", "--from", local_store), start_afresh))
 
 
 def _fill(bench: Bench, dsn: str) -> None:

@@ -70,7 +70,7 @@ def run(bench: Bench) -> None:
     if not (chromium := shutil.which("chromium")):
         raise BenchmarkError("The studio suite needs `chromium` on the PATH.")
     with (
-        full_store(bench, "studio") as ours,
+        full_store(bench) as ours,
         served(ours) as client,
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=chromium, env={**ours.environment})) as browser,

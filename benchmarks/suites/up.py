@@ -17,7 +17,9 @@ def run(bench: Bench) -> None:
     # Otherwise the sensor's first run would be counted as idling.
     ours.run("findings")
     ours.run("graph")
+    started = time.perf_counter()
     with running_up(ours.home, ours.environment, ours.command().arguments) as up:
+        bench.report.figure("start to serving", time.perf_counter() - started, "s")
         processes = [psutil.Process(up.process.pid), *up.descendants()]
         time.sleep(20)
         before = _cpu_seconds(processes)

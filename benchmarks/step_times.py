@@ -1,0 +1,14 @@
+"""Prints how long each asset's first step took, from the records of this home's Dagster instance."""
+
+import json
+
+from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.defs.instance import open_instance
+
+seconds: dict[str, float] = {}
+with open_instance(data_paths()) as instance:
+    for run in instance.get_runs(ascending=True):
+        for step in instance.get_run_step_stats(run.run_id):
+            if step.start_time and step.end_time:
+                seconds.setdefault(step.step_key, step.end_time - step.start_time)
+print(json.dumps(seconds))
