@@ -1,39 +1,44 @@
 """What every HTTP model server has in common: how it is reached, and how it says that it cannot answer."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from ipaddress import ip_address
-from typing import Any
 
 import httpx
 
 from session_analytics_dagster.backends.errors import ModelBusyError, ModelError, ModelUnavailableError
 
 _CONNECT_SECONDS = 10
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long|request too large", re.IGNORECASE)
 
 
-def client_options(url: str, timeout_seconds: float, refusal: Callable[[httpx.Response], Exception]) -> dict[str, Any]:
-    """Arguments for an `httpx.Client` that raises `refusal(response)` for every answer but a success."""
+def open_client(url: str, timeout_seconds: float, refusal: Callable[[httpx.Response], Exception]) -> httpx.Client:
+    """It raises `refusal(response)` for every answer but a success."""
 
     def check(response: httpx.Response) -> None:
         if not response.is_success:
             response.read()
             raise refusal(response)
 
-    return {
-        "timeout": time_limit(timeout_seconds),
+    return httpx.Client(
+        timeout=httpx.Timeout(timeout_seconds, connect=min(timeout_seconds, _CONNECT_SECONDS)),
         # Text goes to the configured address alone: not where a redirect points, nor from loopback to a proxy.
-        "follow_redirects": False,
-        "trust_env": not _is_loopback(httpx.URL(url).host),
-        "limits": httpx.Limits(max_connections=None, max_keepalive_connections=None),
-        "event_hooks": {"response": [check]},
-    }
+        follow_redirects=False,
+        trust_env=not _is_loopback(httpx.URL(url).host),
+        limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+        event_hooks={"response": [check]},
+    )
 
 
-def time_limit(seconds: float) -> httpx.Timeout:
-    return httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+@lru_cache
+def route(url: str, path: str) -> httpx.URL:
+    """Keeps the address's query, which is where Azure wants its API version."""
+    base = httpx.URL(url)
+    return base.copy_with(path=f"{base.path.rstrip('/')}/{path}")
 
 
 def shown_address(url: str) -> str:
@@ -48,7 +53,7 @@ def common_refusal(server: str, response: httpx.Response) -> ModelError:
     if code == httpx.codes.TOO_MANY_REQUESTS:
         message = f"{server} is limiting requests (HTTP 429). Try again later, or with fewer workers."
         return ModelBusyError(message, _retry_after_seconds(response))
-    if response.is_server_error or code == httpx.codes.REQUEST_TIMEOUT:
+    if response.is_server_error or code in (httpx.codes.REQUEST_TIMEOUT, httpx.codes.CONFLICT):
         return ModelBusyError(
             f"{server} failed (HTTP {code}). Look at its log, then try again.", _retry_after_seconds(response)
         )
@@ -60,14 +65,15 @@ def common_refusal(server: str, response: httpx.Response) -> ModelError:
 
 
 def says_too_long(response: httpx.Response) -> bool:
-    return any(f"context {word}" in response.text.lower() for word in ("length", "size", "window"))
+    """OpenAI says so with a 429 too, of a prompt that is over the account's tokens a minute. No wait mends that."""
+    return response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE or bool(_TOO_LONG.search(response.text))
 
 
 @contextmanager
 def explained_transport(server: str, unreachable_remedy: str) -> Iterator[None]:
     try:
         yield
-    except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
         raise ModelUnavailableError(f"{server} cannot be reached. {unreachable_remedy}") from None
     except httpx.TimeoutException:
         message = f"{server} did not answer in time. Use a smaller model, fewer workers or a longer timeout."
@@ -86,7 +92,9 @@ def _is_loopback(host: str) -> bool:
 
 
 def _retry_after_seconds(response: httpx.Response) -> float | None:
-    """The header holds either seconds or a date."""
+    """The standard header holds either seconds or a date. OpenAI and Azure may send their own instead."""
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(response.headers["retry-after-ms"]) / 1000)
     value = response.headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(value))

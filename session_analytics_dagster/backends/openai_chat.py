@@ -9,9 +9,10 @@ import msgspec
 from session_analytics_dagster.backends.chat import ChatModel, Message, Schema
 from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError, PromptTooLongError
 from session_analytics_dagster.backends.http import (
-    client_options,
     common_refusal,
     explained_transport,
+    open_client,
+    route,
     says_too_long,
     shown_address,
 )
@@ -26,6 +27,7 @@ _CUT_SIZES = {(1 << power) + extra for power in range(11, 19) for extra in range
 
 class _Said(msgspec.Struct):
     content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(msgspec.Struct):
@@ -69,15 +71,16 @@ class OpenAiChat(ChatModel):
         if not (api_key.isascii() and api_key.isprintable()):
             guidance = "Copy the key into CCT_SA_JUDGE_API_KEY again."
             raise PrerequisiteError("The API key holds a character that no key has.", "judge", guidance)
-        self._url = httpx.URL(base_url)
+        self._url = base_url
         self._server = f"The server at {shown_address(base_url)}"
         self._refused_fields: set[str] = set()
-        headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key.strip() else {}
-        self._client = httpx.Client(headers=headers, **client_options(base_url, timeout_seconds, self._refusal))
+        self._client = open_client(base_url, timeout_seconds, self._refusal)
+        if api_key.strip():
+            self._client.headers["Authorization"] = f"Bearer {api_key.strip()}"
 
     def list_models(self) -> list[str]:
         with self._explained():
-            listed = msgspec.convert(self._client.get(self._route("models")).json(), _Models)
+            listed = msgspec.convert(self._client.get(route(self._url, "models")).json(), _Models)
         return sorted(each.id for each in listed.data)
 
     def close(self) -> None:
@@ -95,21 +98,26 @@ class OpenAiChat(ChatModel):
                 raise PromptTooLongError(self.model)
         if not reply.choices:
             return ""
-        if reply.choices[0].finish_reason == "length":
+        choice = reply.choices[0]
+        if choice.finish_reason == "length":
             raise self._cut_off()
-        return reply.choices[0].message.content or ""
+        if choice.finish_reason == "content_filter" or choice.message.refusal:
+            raise self._declined()
+        return choice.message.content or ""
 
     def _post(self, messages: Sequence[Message], schema: Schema) -> _Completion:
+        # OpenAI holds its model to a schema only in strict mode, which takes none that leaves an object open.
+        answer = {"name": "answer", "schema": schema, "strict": schema.get("additionalProperties") is False}
         wanted = {
             "model": self.model,
             "messages": list(messages),
             "temperature": 0,
-            "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
+            "response_format": {"type": "json_schema", "json_schema": answer},
         }
         request = {field: value for field, value in wanted.items() if field not in self._refused_fields}
         try:
             with self._explained():
-                response = self._client.post(self._route("chat/completions"), json=request)
+                response = self._client.post(route(self._url, "chat/completions"), json=request)
                 return msgspec.convert(response.json(), _Completion)
         except _FieldRefusedError as refusal:
             if refusal.field not in request:
@@ -117,9 +125,8 @@ class OpenAiChat(ChatModel):
             self._refused_fields.add(refusal.field)
             return self._post(messages, schema)
 
-    def _route(self, name: str) -> httpx.URL:
-        """Keeps the address's query, which is where Azure wants its API version."""
-        return self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{name}")
+    def _declined(self) -> ModelError:
+        return ModelError(f"{self.name} or its content filter declined this text. Choose another model.")
 
     def _explained(self) -> AbstractContextManager[None]:
         return explained_transport(self._server, "Start it, or correct CCT_SA_JUDGE_BASE_URL.")
@@ -131,12 +138,14 @@ class OpenAiChat(ChatModel):
                 f"{self._server} has no model {self.model!r}, or no such route. "
                 "Check the model's name, and that CCT_SA_JUDGE_BASE_URL ends where the API starts, usually in /v1."
             )
+        if says_too_long(response):
+            return PromptTooLongError(self.model)
         refusal = common_refusal(self._server, response)
         if response.status_code not in (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY):
             return refusal
         if "does not support chat" in said or "not a chat model" in said:
             return ModelUnavailableError(f"{self.model!r} is not a chat model. Choose one that is.")
-        if says_too_long(response):
-            return PromptTooLongError(self.model)
+        if "content_filter" in said:
+            return self._declined()
         field = next((field for field in _OPTIONAL_FIELDS if field in said), None)
         return _FieldRefusedError(str(refusal), field) if field else refusal

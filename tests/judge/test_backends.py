@@ -50,6 +50,10 @@ def test_the_object_is_found_in_the_reply(server, backend, wrapping):
         (Reply(status=404, body="model PRIVATE not found"), "backend_error", 1, "no model 'tiny'"),
         (Reply(status=429, body='{"error": {"type": "insufficient_quota"}}'), "backend_error", 1, "out of credit"),
         (Reply(status=400, body="PRIVATE exceeds the available context size"), "backend_error", 1, "does not fit"),
+        (Reply(status=400, body='{"error": {"code": "context_length_exceeded"}}'), "backend_error", 1, "does not fit"),
+        (Reply(status=429, body="Request too large for tiny"), "backend_error", 1, "does not fit"),
+        (Reply(status=413), "backend_error", 1, "does not fit"),
+        (Reply(status=429, headers={"retry-after-ms": 600_000}), "backend_error", 1, "10 minutes"),
         (Reply(status=401), "backend_error", 1, "API key"),
         (Reply(status=307, headers={"Location": "/elsewhere"}), "backend_error", 1, "final address"),
     ],
@@ -85,6 +89,24 @@ def test_a_model_that_always_thinks_gets_room_for_it(server):
 
     server.answer = answer
     assert (ask("ollama"), len(server.requests)) == ({"fine": True}, 2)
+
+
+def test_openai_is_held_to_a_closed_schema_and_may_decline(server):
+    refusal = {"choices": [{"message": {"content": None, "refusal": "PRIVATE"}, "finish_reason": "stop"}]}
+    for reply in (Reply(body=json.dumps(refusal)), Reply('{"fine": true}', finish="content_filter")):
+        server.answer = lambda _, reply=reply: reply
+        with pytest.raises(ModelError, match="declined"):
+            ask("openai")
+    assert server.requests[0]["response_format"]["json_schema"]["strict"] is True
+
+
+def test_ollama_gets_the_credentials_of_its_address_and_no_other(server, monkeypatch):
+    monkeypatch.setenv("OLLAMA_API_KEY", "for-another-server")
+    server.answer = lambda _: {}
+    ask("ollama")
+    monkeypatch.setenv("CCT_SA_OLLAMA_URL", server.url.replace("//", "//me:pw@"))
+    ask("ollama")
+    assert [each["key"] for each in server.requests] == [None, "Basic bWU6cHc="]
 
 
 def test_retry_after_is_honoured(server):
