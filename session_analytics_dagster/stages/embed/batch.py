@@ -9,8 +9,10 @@ from session_analytics_dagster.backends.errors import ModelError, ModelUnavailab
 from session_analytics_dagster.domain.clock import now_ms
 from session_analytics_dagster.domain.vectors import ENVELOPE_VERSION, Vectors, pack
 from session_analytics_dagster.stages.embed.inputs import SessionText, load_texts
+from session_analytics_dagster.stages.embed.planning import sendable
+from session_analytics_dagster.stages.policy_watch import PolicyWatch
+from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import upsert_rows
-from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session
 from session_analytics_dagster.store.tables.similarity import embedding_attempt, session_embedding
 
@@ -33,10 +35,13 @@ class Batch(NamedTuple):
     stopped_by: ModelError | None
 
 
-def embed_batch(store: Store, embedder: "Embedder", session_ids: list[int], cap_chars: int) -> Batch:
+def embed_batch(workspace: Workspace, policy: PolicyWatch, embedder: "Embedder", session_ids: list[int]) -> Batch:
+    store, cap_chars = workspace.store, workspace.settings.embedding.input_cap_chars
     # Read at the last moment, so that what was scrubbed earlier in the run is not sent.
     with store.read() as connection:
-        sources = [source for source in load_texts(connection, session_ids, cap_chars) if source.text]
+        cleared = list(connection.scalars(sendable(workspace).where(session.c.id.in_(session_ids))))
+        sources = [source for source in load_texts(connection, cleared, cap_chars) if source.text]
+    policy.check()
     outcomes, stopped_by = [], None
     try:
         for outcome in _embed(embedder, sources) if sources else ():

@@ -27,7 +27,7 @@ class Scope:
 
 
 def due_for_sensor(workspace: Workspace) -> Select[int]:
-    return _in_reach(workspace).where(or_(_is_untried, embedding_attempt.c.failed_ms < now_ms() - _RETRY_AFTER_MS))
+    return sendable(workspace).where(or_(_is_untried, embedding_attempt.c.failed_ms < now_ms() - _RETRY_AFTER_MS))
 
 
 def due_in(workspace: Workspace, scope: Scope) -> Select[int]:
@@ -35,7 +35,7 @@ def due_in(workspace: Workspace, scope: Scope) -> Select[int]:
     has_failed = embedding_attempt.c.failed_ms.is_not(None)
     is_due = in_months(session.c.started_ms, scope.redo) if scope.redo else or_(_is_untried, has_failed)
     query = (
-        _in_reach(workspace).where(is_due).order_by(has_failed, session.c.started_ms.desc().nulls_last(), session.c.id)
+        sendable(workspace).where(is_due).order_by(has_failed, session.c.started_ms.desc().nulls_last(), session.c.id)
     )
     if scope.resumes_from_ms:
         done = select(session_embedding.c.session_id).where(session_embedding.c.embedded_ms >= scope.resumes_from_ms)
@@ -43,7 +43,8 @@ def due_in(workspace: Workspace, scope: Scope) -> Select[int]:
     return query.where(session.c.id.in_(scope.session_ids)) if scope.session_ids else query
 
 
-def _in_reach(workspace: Workspace) -> Select[int]:
+def sendable(workspace: Workspace) -> Select[int]:
+    """The sessions whose text this installation may send to a model now."""
     return (
         select(session.c.id)
         .outerjoin(embedding_attempt)

@@ -13,6 +13,7 @@ from session_analytics_dagster.stages.embed.batch import Batch, Outcome, embed_b
 from session_analytics_dagster.stages.embed.inputs import load_texts
 from session_analytics_dagster.stages.embed.planning import Scope, due_in
 from session_analytics_dagster.stages.embed.report import EmbedReport, count_the_rest
+from session_analytics_dagster.stages.policy_watch import PolicyWatch
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks, upsert_rows
 from session_analytics_dagster.store.tables.similarity import embedding_attempt, session_embedding
@@ -52,14 +53,14 @@ def _sift(workspace: Workspace, session_ids: list[int], scope: Scope) -> list[in
 
 
 def _call_model(workspace: Workspace, session_ids: list[int], report: EmbedReport) -> None:
-    store, settings = workspace.store, workspace.settings.embedding
+    settings, policy = workspace.settings.embedding, PolicyWatch(workspace)
     outcomes: list[Outcome] = []
     stops: list[ModelError] = []
     workspace.progress("Embedding sessions", 0, len(session_ids))
-    with open_embedder(settings, store.paths) as embedder:
+    with open_embedder(settings, workspace.store.paths) as embedder:
 
         def work(ids: list[int]) -> Batch:
-            batch = Batch([], None) if stops else embed_batch(store, embedder, ids, settings.input_cap_chars)
+            batch = Batch([], None) if stops else embed_batch(workspace, policy, embedder, ids)
             if batch.stopped_by:
                 stops.append(batch.stopped_by)
             return batch

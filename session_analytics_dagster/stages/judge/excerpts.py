@@ -1,5 +1,6 @@
 """Reads a turn's text just before it is sent, and again before its label is saved, so that a scrub always wins."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Select, and_, bindparam, select
@@ -8,6 +9,7 @@ from session_analytics_dagster.stages.judge.planning import Job, Plan, fingerpri
 from session_analytics_dagster.stages.judge.prompt import Excerpt
 from session_analytics_dagster.stages.reach import is_cleared_here, sessions_in_reach
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.labels import has_text
 from session_analytics_dagster.store.tables.bookkeeping import session_holder
 from session_analytics_dagster.store.tables.labels import heuristic_label, is_label
@@ -28,21 +30,34 @@ class ExcerptReader:
             label.created_ms > plan.started_ms,
             is_label,
         )
-        self._stored: Select[*tuple[Any, ...]] = (
+        stored: Select[*tuple[Any, ...]] = (
             select(*turn.c["id", "role", "content_preview", "redaction_mode"], label.input_fingerprint)
             .select_from(turn.outerjoin(heuristic_label, new_label))
-            .where(turn.c.id.in_([bindparam("own"), bindparam("previous")]), has_text, is_in_reach)
+            .where(has_text, is_in_reach)
         )
-        self._cleared = self._stored.where(is_cleared_here(workspace, turn.c.session_id))
+        self._stored = stored.where(turn.c.id.in_(bindparam("ids", expanding=True)))
+        self._cleared = stored.where(
+            turn.c.id.in_([bindparam("own"), bindparam("previous")]), is_cleared_here(workspace, turn.c.session_id)
+        )
 
-    def read(self, connection: Connection, job: Job, *, to_send: bool) -> Exchange | None:
+    def to_send(self, connection: Connection, job: Job) -> Exchange | None:
         """None when the text is gone, another run has labelled it meanwhile, or it may not be sent yet."""
-        query = self._cleared if to_send else self._stored
-        ids = {"own": job.turn_id, "previous": job.previous_id or job.turn_id}
-        own = previous = None
-        for turn_id, role, text, mode, judged_as in connection.execute(query, ids).all():
-            if turn_id != job.turn_id:
-                previous = Excerpt(role, text, mode)
-            elif judged_as != fingerprint(role, text):
-                own = Excerpt(role, text, mode)
-        return (own, previous) if own else None
+        rows = connection.execute(self._cleared, {"own": job.turn_id, "previous": job.previous_id or job.turn_id})
+        return _exchange(job, {row.id: row for row in rows.all()})
+
+    def as_stored(self, connection: Connection, jobs: Sequence[Job]) -> list[Exchange | None]:
+        """The same for each job, whether or not its text may be sent."""
+        wanted = {turn_id for job in jobs for turn_id in (job.turn_id, job.previous_id) if turn_id}
+        rows = {row.id: row for ids in chunks(wanted) for row in connection.execute(self._stored, {"ids": ids}).all()}
+        return [_exchange(job, rows) for job in jobs]
+
+
+def _exchange(job: Job, rows: Mapping[int | None, Any]) -> Exchange | None:
+    own, previous = rows.get(job.turn_id), rows.get(job.previous_id)
+    if own is None or own.input_fingerprint == fingerprint(own.role, own.content_preview):
+        return None
+    return _excerpt(own), previous and _excerpt(previous)
+
+
+def _excerpt(row: Any) -> Excerpt:
+    return Excerpt(row.role, row.content_preview, row.redaction_mode)

@@ -8,7 +8,6 @@ from functools import partial
 from session_analytics_dagster.backends.chat import ChatModel, open_chat_model
 from session_analytics_dagster.backends.errors import ModelError, ModelUnavailableError
 from session_analytics_dagster.config.judges import judge_name
-from session_analytics_dagster.config.saved_policy import load_saved_policy
 from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.stages.judge.excerpts import ExcerptReader
 from session_analytics_dagster.stages.judge.planning import Job, Plan
@@ -16,7 +15,9 @@ from session_analytics_dagster.stages.judge.prompt import label_turn
 from session_analytics_dagster.stages.judge.report import NOTHING_TO_JUDGE, JudgeReport
 from session_analytics_dagster.stages.judge.saving import Answer, Ledger
 from session_analytics_dagster.stages.judge.workers import Workers
+from session_analytics_dagster.stages.policy_watch import PolicyWatch
 from session_analytics_dagster.stages.workspace import Workspace
+from session_analytics_dagster.store.database import Store
 
 _SAVE_EVERY_SECONDS = 0.25
 
@@ -35,7 +36,9 @@ def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
             return report
         models = {copilot: opened[choice] for copilot, choice in choices.items()}
         started = time.monotonic()
-        workers = Workers(plan.jobs, partial(_answer, workspace, reader, models), settings.workers)
+        workers = Workers(
+            plan.jobs, partial(_answer, workspace.store, PolicyWatch(workspace), reader, models), settings.workers
+        )
         try:
             while not workers.wait(_SAVE_EVERY_SECONDS):
                 if answers := workers.take_answers():
@@ -54,12 +57,12 @@ def judge_turns(workspace: Workspace, plan: Plan) -> JudgeReport:
     return report
 
 
-def _answer(workspace: Workspace, reader: ExcerptReader, models: Mapping[str, ChatModel], job: Job) -> Answer | None:
-    # A run can take hours, and must not go on sending what a new policy forbids.
-    if load_saved_policy(workspace.store.paths).fingerprint != workspace.policy.fingerprint:
-        raise AnalyticsError("The privacy policy changed, so the judge stopped. Run it again to go on.")
-    with workspace.store.read() as connection:
-        exchange = reader.read(connection, job, to_send=True)
+def _answer(
+    store: Store, policy: PolicyWatch, reader: ExcerptReader, models: Mapping[str, ChatModel], job: Job
+) -> Answer | None:
+    with store.read() as connection:
+        exchange = reader.to_send(connection, job)
+    policy.check()
     if exchange is None:
         return None
     model = models[job.copilot]

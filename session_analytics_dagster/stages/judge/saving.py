@@ -59,9 +59,8 @@ class Ledger:
 
     def save(self, answers: Sequence[Answer]) -> None:
         with self._store.write() as connection:
-            current = [
-                each for each in answers if self._reader.read(connection, each.job, to_send=False) == each.exchange
-            ]
+            stored = self._reader.as_stored(connection, [each.job for each in answers])
+            current = [each for each, exchange in zip(answers, stored, strict=True) if exchange == each.exchange]
             for answer in current:
                 self._count(answer)
             rows = [self._row(each) for each in current if not self._keeps_earlier_label(connection, each)]
