@@ -56,6 +56,8 @@ def build_server(reader: Reader) -> Server[Any]:
 
     async def read_resource(_context: Any, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         outcome = await anyio.to_thread.run_sync(reader.read, _known(RESOURCES, params.uri, "resource"), {})
+        if outcome.is_error:
+            raise MCPError(types.INTERNAL_ERROR, outcome.value["error"])
         content = types.TextResourceContents(uri=params.uri, text=as_json_text(outcome.value), mime_type=_JSON)
         return types.ReadResourceResult(contents=[content])
 

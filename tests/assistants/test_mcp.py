@@ -126,6 +126,13 @@ def test_a_session_that_has_just_been_read_does_not_hold_calls_up(client, ids, h
     assert len(client.value("search_text", query="giraffe")["results"]) == 1
 
 
+def test_a_resource_that_cannot_be_read_is_a_protocol_error(client, monkeypatch):
+    monkeypatch.setenv("CCT_SA_JUDGE_WORKERS", "many")
+    with pytest.raises(mcp.MCPError, match="CCT_SA_JUDGE_WORKERS") as raised:
+        client.request("read_resource", "history://tool-stats")
+    assert raised.value.code == mcp.types.INTERNAL_ERROR
+
+
 def test_a_fault_reaches_neither_the_agent_nor_the_log_in_its_own_words(client, monkeypatch, caplog):
     secret = "PRIVATE"
 
