@@ -6,7 +6,7 @@ from rich.text import Text
 
 from session_analytics_dagster.cli.findings_view import figures_line, print_advice
 from session_analytics_dagster.cli.output import one_line
-from session_analytics_dagster.cli.tables import bar, cell, console, dollars, local_time, new_table
+from session_analytics_dagster.cli.tables import bar, cell, console, dollars, local_time, narrowed, new_table
 from session_analytics_dagster.queries.finding_detail import Comparison, FindingDetail
 
 _EVIDENCE_ROWS = 10
@@ -33,7 +33,7 @@ def print_detail(detail: FindingDetail, zone: tzinfo | None) -> None:
     for each in detail.evidence[:_EVIDENCE_ROWS]:
         place = (str(each.session_id), str(each.sequence_num))
         evidence.add_row(cell(each.session_title, 50), local_time(each.at, zone), *place, dollars(each.cost_usd))
-    screen.print("", evidence)
+    screen.print("", narrowed(evidence, "When"))
     if recent := detail.weeks[-_WEEK_ROWS:]:
         weeks = new_table(["Week of"], ["Times", "Out of", "Rate"])
         weeks.add_column()

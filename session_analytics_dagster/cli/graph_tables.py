@@ -3,7 +3,7 @@
 from rich.table import Table
 from rich.text import Text
 
-from session_analytics_dagster.cli.tables import bar, cell, console, new_table
+from session_analytics_dagster.cli.tables import bar, cell, console, narrowed, new_table
 from session_analytics_dagster.queries.graph.catalogue import Catalogue, CatalogueAnswer
 from session_analytics_dagster.queries.graph.drawing import GraphNode, Value
 
@@ -17,7 +17,7 @@ def print_catalogue(catalogue: Catalogue) -> None:
     for query in catalogue.queries:
         options = (f"--{each.name}" if each.required else f"[--{each.name}]" for each in query.params)
         table.add_row(query.id, " ".join(options), query.question)
-    console().print(table)
+    console().print(narrowed(table, "Question"))
 
 
 def print_answer(answer: CatalogueAnswer) -> None:

@@ -1,7 +1,7 @@
 """Labels, KPIs and agreement for a terminal."""
 
 from session_analytics_dagster.cli.output import tell
-from session_analytics_dagster.cli.tables import cell, console, counted, new_table
+from session_analytics_dagster.cli.tables import cell, console, counted, narrowed, new_table
 from session_analytics_dagster.domain.labels import LABELS, LabelValue
 from session_analytics_dagster.queries.agreement import Agreement
 from session_analytics_dagster.queries.kpis import SessionKpis
@@ -22,7 +22,7 @@ def print_kpis(rows: list[SessionKpis], sessions: int) -> None:
             *[cell(row.rubric_name)] * shows_rubric,
             *(f"{row.labeled_turn_count:,}", *map(_percent, rates), _figure(row.avg_interaction_quality, ".1f")),
         )
-    console().print(table)
+    console().print(narrowed(table, "Autonomy", "Quality", "Helpful", "Turns"))
     listed = len({row.session_id for row in rows})
     print(f"\n{listed:,} of {counted(sessions, 'labelled session')}. Rates are shares of the labelled turns.")
 
@@ -33,7 +33,7 @@ def print_agreement(compared: Agreement) -> None:
     for each in compared.labels:
         shares = map(_percent, (each.agreement, each.precision, each.recall))
         table.add_row(each.label, f"{each.n:,}{' ' if each.sufficient else '*'}", *shares, _figure(each.kappa, ".2f"))
-    console().print(table)
+    console().print(narrowed(table, "Precision", "Recall"))
     if not all(each.sufficient for each in compared.labels):
         print(f"\n* Fewer than {compared.min_pairs} turns: too few to rely on.")
 

@@ -3,7 +3,16 @@
 from rich.table import Table
 
 from session_analytics_dagster.cli.output import one_line, tell
-from session_analytics_dagster.cli.tables import cell, console, counted, dollars, duration, local_time, new_table
+from session_analytics_dagster.cli.tables import (
+    cell,
+    console,
+    counted,
+    dollars,
+    duration,
+    local_time,
+    narrowed,
+    new_table,
+)
 from session_analytics_dagster.queries.auto_build import BuildRun, BuildRunDetail, BuildRuns
 from session_analytics_dagster.sources.ledgers.history import POLICY_EVENTS
 
@@ -38,6 +47,7 @@ def print_runs(listing: BuildRuns) -> None:
     }
     parts = [counted(summary.total, "run"), *(f"{count:,} {name}" for name, count in counts.items() if count)]
     estimates = " ~ Includes an estimate." if any(run.cost.estimated_usd for run in listing.runs) else ""
+    table = narrowed(table, "Time", "Phases", "Started", "Verdict", "Feature")
     console().print(table, "", cell(f"{', '.join(parts)}.{estimates}", style="dim"), sep="\n")
 
 
@@ -53,7 +63,7 @@ def print_run(run: BuildRunDetail) -> None:
         for phase in run.phases.items:
             texts = (f"{phase.n} {phase.title or ''}", phase.status, phase.review_verdict)
             phases.add_row(*map(cell, texts), *map(_known, (phase.rounds, phase.fix_sessions, phase.commits)))
-        out.print("", phases)
+        out.print("", narrowed(phases, "Commits", "Fix sessions"))
     if run.events:
         events = new_table(("Time", "Event", "Detail"))
         for event in run.events:

@@ -1,6 +1,7 @@
 """The `sessions` reports for a terminal."""
 
 from datetime import tzinfo
+from pathlib import PureWindowsPath
 
 from rich.text import Text
 
@@ -99,6 +100,7 @@ def _lines(turn: TurnView, width: int) -> list[Text]:
 
 
 def _call_line(call: CallView) -> str:
-    file_name = call.file_path and call.file_path.replace("\\", "/").rsplit("/", 1)[-1]
-    outcome = f"✗ {call.error_class}:" if call.is_error else "·"
+    # It takes either kind of slash.
+    file_name = call.file_path and PureWindowsPath(call.file_path).name
+    outcome = f"✗ {call.error_class or 'failed'}:" if call.is_error else "·"
     return f"{outcome} {call.tool_name_raw} {call.command_head or file_name or ''}"

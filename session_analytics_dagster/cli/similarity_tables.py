@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from session_analytics_dagster.cli.tables import cell, console, counted, dollars, local_time, new_table
+from session_analytics_dagster.cli.tables import cell, console, counted, dollars, local_time, narrowed, new_table
 from session_analytics_dagster.queries.clusters import Cluster, ClusterList
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def print_neighbors(found: "SimilarSessions", threshold: float) -> None:
             f"{each.error_count:,}",
             dollars(each.cost_usd, is_partial=each.unpriced_count > 0),
         )
-    screen.print(table)
+    screen.print(narrowed(table, "Errors", "Same files", "Project"))
     shown = f"Showing {len(found.neighbors):,} of {counted(found.neighbor_count, 'neighbour')}."
     screen.print(f"\n{shown} {found.scores_are}", style="dim")
 

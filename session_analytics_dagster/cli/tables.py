@@ -6,12 +6,15 @@ from datetime import datetime, tzinfo
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from session_analytics_dagster.cli.output import one_line
 
 _PIPED_WIDTH = 160
+_GAP = 2
+# Text that wraps in less than this breaks its words.
+_WRAPPED_WIDTH = 18
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -29,6 +32,25 @@ def new_table(left: Sequence[str] = (), right: Sequence[str] = ()) -> Table:
     for name in right:
         table.add_column(name, justify="right", no_wrap=True)
     return table
+
+
+def narrowed(table: Table, *minor: str) -> Table:
+    """The table without as many of these columns, in this order, as it takes to be readable on the screen."""
+    screen, kept = console(), table.columns
+    for heading in minor:
+        if sum(_readable_width(screen, column) + _GAP for column in kept) - _GAP > screen.width:
+            kept = [column for column in kept if column.header != heading]
+    narrow = new_table()
+    for column in kept:
+        narrow.add_column(column.header, justify=column.justify, overflow=column.overflow, no_wrap=column.no_wrap)
+    for row, *cells in zip(table.rows, *(column.cells for column in kept), strict=True):
+        narrow.add_row(*cells, style=row.style)
+    return narrow
+
+
+def _readable_width(screen: Console, column: Column) -> int:
+    width = max(screen.measure(each).maximum for each in (column.header, *column.cells))
+    return width if column.no_wrap else min(width, _WRAPPED_WIDTH)
 
 
 def cell(text: str | None, width: int | None = None, style: str = "") -> Text:

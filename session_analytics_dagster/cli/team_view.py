@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from session_analytics_dagster.cli.output import one_line
-from session_analytics_dagster.cli.tables import cell, console, counted, dollars, local_time, new_table
+from session_analytics_dagster.cli.tables import cell, console, counted, dollars, local_time, narrowed, new_table
 from session_analytics_dagster.domain.folders import folder_name
 from session_analytics_dagster.queries.team.roster import TeamMember
 from session_analytics_dagster.queries.team.spending import TeamWindows
@@ -13,6 +13,7 @@ from session_analytics_dagster.queries.team.status import AlertReport, TeamStatu
 
 _LISTED_PROJECTS = 15
 _FIGURES = ("Today", "7 days", "30 days", "Sessions", "Turns")
+_MINOR = ("Turns", "Sessions", "7 days", "Last seen")
 _STYLES = {"breach": "bold red", "warning": "yellow"}
 
 
@@ -26,12 +27,12 @@ def print_status(status: TeamStatus) -> None:
     if len(status.developers) > 1:
         people.add_row("Total", "", *_figures(totals.windows), style="bold")
     if status.developers:
-        out.print(people, "")
+        out.print(narrowed(people, *_MINOR), "")
     if status.projects:
         projects = new_table(("Project",), ("Developers", *_FIGURES))
         for project in status.projects[:_LISTED_PROJECTS]:
             projects.add_row(cell(project.project, 40), str(len(project.developers)), *_figures(project.windows))
-        out.print(projects, "")
+        out.print(narrowed(projects, "Developers", *_MINOR), "")
     notes = ["Today is the UTC day. Sessions and turns are those of 30 days."]
     if len(status.projects) > _LISTED_PROJECTS:
         notes.append(f"--json lists all {len(status.projects):,} projects.")

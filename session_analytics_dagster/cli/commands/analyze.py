@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from session_analytics_dagster.cli.judge_option import Judge
 from session_analytics_dagster.cli.options import AsJson, Copilots, Db, Project, Since, Timezone, Until
 from session_analytics_dagster.domain.analyses import AnalysisKind
 
@@ -12,9 +13,6 @@ app = typer.Typer()
 analyze = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 app.add_typer(analyze, name="analyze")
 
-Judge = Annotated[
-    str | None, typer.Option(metavar="BACKEND:MODEL", help="ollama:MODEL, openai:MODEL or claude-code:[MODEL].")
-]
 Labeler = Annotated[str | None, typer.Option(metavar="NAME", help="Whose labels. Default: your developer id.")]
 SessionId = Annotated[str, typer.Argument(metavar="SESSION", help="Its number, or the start of the client's id.")]
 

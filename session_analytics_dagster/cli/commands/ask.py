@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from session_analytics_dagster.cli.judge_option import Judge
 from session_analytics_dagster.cli.options import Db, NoSync
 
 app = typer.Typer()
@@ -12,9 +13,7 @@ app = typer.Typer()
 @app.command()
 def ask(
     words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="Such as: 'What keeps failing?'")],
-    judge: Annotated[
-        str | None, typer.Option(metavar="BACKEND:MODEL", help="ollama:MODEL, openai:MODEL or claude-code:[MODEL].")
-    ] = None,
+    judge: Judge = None,
     show_results: Annotated[bool, typer.Option("--show-results", help="Show what each lookup gave the judge.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print each event as a line of JSON.")] = False,
     no_sync: NoSync = False,
