@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 
 from msgspec import Struct
 
@@ -10,10 +11,13 @@ SECRET_MARKER = "[secret redacted]"
 # No rule needs to see further than this past the start of a secret to recognise it.
 LOOKAHEAD_CHARS = 512
 
+_PART = re.compile(r"<<(\w+)>>")
 _TOKEN_ALPHABET = (string.ascii_letters + string.digits + "_+/.:=-").encode()
 _TOKEN_SHAPE = bytes(ord("x") if byte in _TOKEN_ALPHABET else ord(" ") for byte in range(256))
 # Tokens are looked for only in runs of 16 or more such characters.
 _LONG_RUN = re.compile(b"x" * 16 + b"x*")
+# One character is the quickest to look for, and prose seldom has these.
+_HINT_MARKS = "=_"
 _SHORTEST_UNLABELLED = 32
 _LONGEST_LABEL = 32
 _UNLABELLED = re.compile(r"(?<![\w+/-])[\w+/-]{32,}+={0,2}", re.ASCII)
@@ -35,6 +39,8 @@ class ContextRule(Struct, forbid_unknown_fields=True):
 
 
 class SecretRules(Struct, forbid_unknown_fields=True):
+    # Pieces that several contexts share, written there as `<<name>>`.
+    parts: dict[str, str]
     tokens: dict[str, str]
     contexts: dict[str, ContextRule]
     # What stands where a secret could, but is a type, a variable or a plain word.
@@ -45,19 +51,18 @@ class SecretMasker:
     def __init__(self, rules: SecretRules) -> None:
         self._tokens = re.compile("|".join(rules.tokens.values()), re.ASCII)
         self._placeholder = re.compile(rules.placeholder)
-        self._contexts = {
-            name: (re.compile(rule.pattern, re.ASCII), rule.match_case) for name, rule in rules.contexts.items()
-        }
-        self._rules_by_hint: dict[str, list[str]] = {}
-        for name, rule in rules.contexts.items():
-            for hint in rule.hints:
-                self._rules_by_hint.setdefault(hint, []).append(name)
+        self._rules = rules
+        # A short run needs few of the rules.
+        self._pattern_of = cache(self._compile)
+        self._hints = _Hints({name: rule.hints for name, rule in rules.contexts.items()})
 
     def mask(self, text: str) -> str:
         # Every rule sees the original text, so that one rule's marker cannot hide a secret from another.
+        if not (spans := self._spans(text)):
+            return text
         pieces: list[str] = []
         position = 0
-        for start, end in sorted(self._spans(text)):
+        for start, end in sorted(spans):
             if start > position or not pieces:
                 pieces += text[position:start], SECRET_MARKER
             position = max(position, end)
@@ -74,10 +79,14 @@ class SecretMasker:
                 spans += [match.span() for match in _UNLABELLED.finditer(text, start, end) if _looks_random(match[0])]
                 spans += [match.span() for match in _HEXADECIMAL.finditer(text, start, end)]
         lowered = plain.lower().decode()
-        for name in {name for hint, names in self._rules_by_hint.items() if hint in lowered for name in names}:
-            pattern, match_case = self._contexts[name]
-            spans += self._context_spans(pattern, text if match_case else lowered, text)
+        for name in self._hints.rules_for(lowered):
+            searched = text if self._rules.contexts[name].match_case else lowered
+            spans += self._context_spans(self._pattern_of(name), searched, text)
         return spans
+
+    def _compile(self, name: str) -> re.Pattern[str]:
+        pattern = _PART.sub(lambda part: self._rules.parts[part[1]], self._rules.contexts[name].pattern)
+        return re.compile(pattern, re.ASCII)
 
     def _context_spans(self, pattern: re.Pattern[str], searched: str, text: str) -> Iterator[tuple[int, int]]:
         position = 0
@@ -86,7 +95,27 @@ class SecretMasker:
             if not text.startswith(SECRET_MARKER, start) and not self._placeholder.fullmatch(text, start, end):
                 yield start, end
             # A value can end in the next secret's label, as in `secrets: {"password": "…"}`.
-            position = max(start, end - _LONGEST_LABEL) if match.lastindex else end
+            position = max(start, match.start() + 1, end - _LONGEST_LABEL) if match.lastindex else end
+
+
+class _Hints:
+    """Tells which rules a text could match. A hint is looked for only once a shorter one inside it was seen."""
+
+    def __init__(self, hints_by_rule: Mapping[str, list[str]]) -> None:
+        self._rules: dict[str, list[str]] = {}
+        for name, hints in hints_by_rule.items():
+            for hint in hints:
+                self._rules.setdefault(hint, []).append(name)
+        self._below: dict[str, list[str]] = {}
+        for hint in sorted({*self._rules, *_HINT_MARKS}, key=len):
+            shorter = next((each for each in self._below if each in hint), hint)
+            self._below.setdefault(shorter, []).extend([hint] if hint in self._rules else [])
+
+    def rules_for(self, text: str) -> set[str]:
+        below, rules = self._below, self._rules
+        return {
+            name for first in below if first in text for hint in below[first] if hint in text for name in rules[hint]
+        }
 
 
 def _looks_random(word: str) -> bool:

@@ -1,0 +1,26 @@
+"""One line a case. In `typed_secrets.txt`, «» mark the secret and are not part of the text."""
+
+import re
+from pathlib import Path
+
+from session_analytics_dagster.config.text_rules import load_masker
+
+mask = load_masker().mask
+
+
+def lines_of(name):
+    return Path(__file__).with_name(name).read_text("utf-8").splitlines()
+
+
+def test_secrets_typed_in_ordinary_ways_are_masked():
+    for line in lines_of("typed_secrets.txt"):
+        masked = mask(re.sub("[«»]", "", line))
+        kept = re.findall(r"\w+", masked.replace("[secret redacted]", " "))
+        assert "[secret redacted]" in masked, line
+        assert set(kept) <= set(re.findall(r"\w+", re.sub("«.*?»", " ", line))), line
+        assert mask(masked) == masked
+
+
+def test_talk_about_secrets_is_left_alone():
+    for line in lines_of("harmless_prose.txt"):
+        assert mask(line) == line
