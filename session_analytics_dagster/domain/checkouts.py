@@ -16,6 +16,7 @@ from session_analytics_dagster.domain.folders import (
 )
 from session_analytics_dagster.domain.policy import Workplace
 
+_FOLDER = re.compile(r"/|[A-Za-z]:/")
 _WORD_END = re.compile(r"[-_.]|$")
 
 
@@ -66,7 +67,7 @@ def _known_repository(root: str, remotes: dict[str, set[str]]) -> Repository:
         if len(remotes.get(root, ())) != 1:
             break
         [remote] = remotes[root]
-        if not remote.startswith("/"):
+        if not _FOLDER.match(remote):
             return Repository("remote", remote)
         root = remote
     return Repository("folder", root)

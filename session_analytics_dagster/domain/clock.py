@@ -17,7 +17,9 @@ def now_ms() -> int:
 
 
 def to_ms(moment: datetime) -> int:
-    return (moment - _EPOCH) // _MILLISECOND
+    # Dividing by a timedelta takes three times as long, and readers do this for most records.
+    since = moment - _EPOCH
+    return since.days * DAY_MS + since.seconds * 1000 + since.microseconds // 1000
 
 
 def to_datetime(at_ms: int) -> datetime:

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
@@ -47,7 +47,7 @@ class CommandRules(Struct, forbid_unknown_fields=True):
     name_words_by_activity: dict[str, frozenset[str]]
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True, gc=False):
     head: str
     activity: str
     # Filters and incidental programs do not count as work of their own.

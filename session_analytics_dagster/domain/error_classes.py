@@ -80,7 +80,7 @@ class ErrorClassifier:
     def failure(self, output: str, activities: Collection[str], head: str | None, exit_code: int | None) -> Failure:
         if len(output) > 2 * _EDGE_CHARS:
             output = f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}"
-        text = _COLOUR.sub("", output).lower().replace("\r\n", "\n").strip()
+        text = (_COLOUR.sub("", output) if "\x1b" in output else output).lower().replace("\r\n", "\n").strip()
         if stated := self._exit_code.search(text):
             exit_code = int(stated[1]) if exit_code is None else exit_code
             if stated.end() == len(text):

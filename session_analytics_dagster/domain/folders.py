@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-_LONGEST_PATH = 4096
+LONGEST_PATH = 4096
 _PUNCTUATION = re.compile(r"[-_. ]")
 
 
 def tidy_path(path: str) -> str:
     """Forward slashes, and none at the end; so the top of the file system is empty."""
-    return posixpath.normpath(path[:_LONGEST_PATH].replace("\\", "/")).rstrip("/") if path else ""
+    return posixpath.normpath(path[:LONGEST_PATH].replace("\\", "/")).rstrip("/") if path else ""
 
 
 def folder_name(path: str) -> str:

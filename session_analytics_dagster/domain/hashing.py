@@ -4,6 +4,8 @@ from hashlib import blake2b, sha256
 
 import msgspec
 
+_IDENTITY = blake2b(digest_size=8)
+
 
 class KeyedHasher:
     """Short text cannot be guessed back from these hashes without the key."""
@@ -20,8 +22,9 @@ class KeyedHasher:
 
 def identity_key(*parts: object) -> int:
     """A signed 64-bit key for ids that a client wrote, the same on every machine."""
-    digest = blake2b("\0".join(map(str, parts)).encode("utf-8", "replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    state = _IDENTITY.copy()
+    state.update("\0".join(map(str, parts)).encode("utf-8", "replace"))
+    return int.from_bytes(state.digest(), signed=True)
 
 
 def directory_digest(directory: str) -> str:

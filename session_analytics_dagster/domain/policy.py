@@ -35,6 +35,10 @@ class ProjectIdRule(Struct, frozen=True, forbid_unknown_fields=True):
     match: str
     id: str
 
+    def matches(self, *paths: str) -> bool:
+        part = self.match.replace("\\", "/").casefold()
+        return any(part in _comparable(path) for path in paths)
+
 
 class Workplace(Struct, frozen=True, array_like=True):
     """A working directory, with what git said about it while the folder existed."""
@@ -127,11 +131,7 @@ class PrivacyPolicy(Struct, frozen=True):
             return {}
         places = [_comparable(path) for path in (workplace.path, workplace.repository_root) if path]
         roots = {_comparable(path) for path in (workplace.checkout_root, workplace.repository_root) if path}
-        ids = {
-            rule.id
-            for rule in self.project_ids
-            if any(rule.match.replace("\\", "/").casefold() in place for place in places)
-        }
+        ids = {rule.id for rule in self.project_ids if rule.matches(*places)}
         rules, names = {}, self.folder_names
         for key, rule in self.projects.items():
             folder = _comparable(key)

@@ -44,11 +44,9 @@ def assign_projects(
 
 def _given_ids(checkouts: dict[Workplace, Checkout], project_ids: Sequence[ProjectIdRule]) -> dict[Workplace, str]:
     """A rule that names a whole checkout also names the other clones of its remote."""
-    rules = [(rule.match.replace("\\", "/").casefold(), rule.id) for rule in project_ids]
 
     def first_id(*paths: str) -> str | None:
-        places = [path.replace("\\", "/").rstrip("/").casefold() + "/" for path in paths]
-        return next((name for match, name in rules if any(match in place for place in places)), None)
+        return next((rule.id for rule in project_ids if rule.matches(*paths)), None)
 
     ids_of_remote: dict[Repository, set[str]] = defaultdict(set)
     for root, repository in set(checkouts.values()):

@@ -52,6 +52,9 @@ class Redactor:
         for call in turn.calls:
             if call.refusal_text:
                 call.refusal_text = self.preview(call.refusal_text, mode)
+            if mode == "none":
+                call.input_preview = call.input_preview and storable(call.input_preview)
+                call.output_preview = call.output_preview and storable(call.output_preview)
         self._restrict(turn, mode)
 
     def tighten_turn(self, turn: Turn, mode: RedactionMode) -> None:
@@ -97,7 +100,7 @@ class Redactor:
     def _restrict(self, turn: Turn, mode: RedactionMode) -> None:
         turn.redaction_mode = mode
         turn.branch = self.label(turn.branch, mode)
-        turn.slash_command = self._name(turn.slash_command, mode)
+        turn.slash_command = turn.slash_command and self._name(turn.slash_command, mode)
         if mode != "none":
             for call in turn.calls:
                 call.input_preview = call.output_preview = None

@@ -88,16 +88,8 @@ class ToolDigester:
     def call(self, call_id: str, name: str, arguments: object) -> ToolCall:
         canonical, raw_name, tool, mcp_server = self._identify(name[:_MAX_NAME_CHARS])
         text = arguments if isinstance(arguments, str) else _as_json(arguments)
-        call = ToolCall(
-            storable(call_id),
-            canonical,
-            raw_name,
-            tool.activity,
-            mcp_server,
-            input_length=len(text),
-            input_hash=self._hash(text),
-            input_preview=storable(text[:PREVIEW_CHARS]),
-        )
+        call = ToolCall(storable(call_id), canonical, raw_name, tool.activity, mcp_server)
+        call.input_length, call.input_hash, call.input_preview = len(text), self._hash(text), text[:PREVIEW_CHARS]
         named: Arguments = arguments if isinstance(arguments, dict) else {}
         if canonical == "bash":
             self._add_command(call, _first(named, self._keys.command) if named else arguments)
@@ -123,10 +115,10 @@ class ToolDigester:
         exit_code: int | None = None,
         refused: bool = False,
     ) -> None:
-        """`refusal_text` is left as typed; `Redactor.redact_turn` redacts and cuts it."""
+        """Previews and `refusal_text` are left as written, for `Redactor.redact_turn`."""
         call.output_length = len(output)
         call.output_hash = self._hash(output)
-        call.output_preview = storable(output[:PREVIEW_CHARS])
+        call.output_preview = output[:PREVIEW_CHARS]
         call.finished_ms = at_ms
         call.exit_code = exit_code = exit_code if abs(exit_code or 0) <= _MAX_EXIT_CODE else None
         call.is_error = is_error or refused
@@ -183,7 +175,8 @@ class ToolDigester:
         steps = self._commands.steps(script)
         if not steps:
             return
-        call.command_head, call.activity, _ = self._commands.telling_step(steps)
+        telling = self._commands.telling_step(steps)
+        call.command_head, call.activity = telling.head, telling.activity
         call.command_heads = "\n".join([step.head for step in steps])
         if len(steps) > 1:
             activities = [activity for activity, _ in groupby([step.activity for step in steps if step.is_work])]

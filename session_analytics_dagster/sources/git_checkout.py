@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 
 from session_analytics_dagster.config.projects import load_folder_conventions
-from session_analytics_dagster.domain.folders import tidy_path
+from session_analytics_dagster.domain.folders import LONGEST_PATH, tidy_path
 from session_analytics_dagster.domain.policy import Workplace
 
-_LONGEST_PATH = 4096
 _LONGEST_GIT_FILE = 1 << 20
 _SECTION = re.compile(r"\[([^\]]*)\]")
 _SETTING = re.compile(r'([\w-]+)\s*=\s*(?:"([^"]*)"|([^#;]*))')
@@ -20,7 +19,7 @@ def inspect_workplace(path: str) -> Workplace:
     guessed_root = load_folder_conventions().worktree_root(tidy_path(path))
     try:
         # Another system's path would be read from the current folder.
-        if os.path.isabs(path) and len(path) <= _LONGEST_PATH:
+        if os.path.isabs(path) and len(path) <= LONGEST_PATH:
             start = guessed_root if guessed_root and not os.path.exists(path) else path
             is_root_lost = start == guessed_root and not os.path.exists(start)
             if not is_root_lost and (found := _inspect(path, Path(os.path.realpath(start)))):

@@ -7,9 +7,11 @@ from session_analytics_dagster.config.text_rules import (
     load_command_rules,
     load_digester,
     load_error_rules,
+    load_redactor,
     load_tool_rules,
 )
 from session_analytics_dagster.domain.hashing import KeyedHasher
+from session_analytics_dagster.domain.records import Turn
 
 digester = load_digester(KeyedHasher(b"installation"), KeyedHasher(b"store"))
 seeded = settings(derandomize=True, max_examples=200, deadline=None)
@@ -201,6 +203,7 @@ def test_any_call_gives_storable_facts_from_the_closed_lists(name, arguments, ou
     call = failed(digester.call("id", name, arguments), output)
     assert call.activity in load_tool_rules().activities
     assert call.error_class in load_error_rules().classes
+    load_redactor(KeyedHasher(b"key")).redact_turn(Turn(1, "assistant", "response", calls=[call]), "none")
     assert all(b"\0" not in value.encode() for value in msgspec.structs.astuple(call) if isinstance(value, str))
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import BigInteger
 from session_analytics_dagster.config.text_rules import load_digester, load_masker, load_redactor
 from session_analytics_dagster.domain.hashing import KeyedHasher
 from session_analytics_dagster.domain.policy import PrivacyPolicy
-from session_analytics_dagster.domain.records import PREVIEW_CHARS
+from session_analytics_dagster.domain.records import PREVIEW_CHARS, Turn
 from session_analytics_dagster.sources.discovery import SourceFile
 from session_analytics_dagster.sources.parsing import ParsedFile, Parser, ParseRules
 from session_analytics_dagster.sources.reader import Skips
@@ -62,7 +62,7 @@ def check_reader(format_name, home, content):
 
 def check_redactor(content):
     text = content.decode("utf-8", "surrogateescape")
-    redactor = load_redactor(_HASHER)
+    redactor = _redactor()
     middle = len(text) // 2
     planted = f"{text[:middle]} {SECRET} {text[middle:]}"
     assert SECRET[4:20] not in load_masker().mask(planted)
@@ -86,6 +86,7 @@ def check_digester(content):
         call = _digester().call("id", name, arguments)
         if name == "Bash":
             _digester().result(call, output, is_error=True, at_ms=None)
+        _redactor().redact_turn(Turn(1, "assistant", "response", calls=[call]), "none")
         _check_fits(call, tool_call)
     _digester().api_error_class(output, None)
 
@@ -111,6 +112,11 @@ def _raise(_skips, error):
 @cache
 def _parser():
     return Parser(ParseRules(PrivacyPolicy(), None, {}, b"key", b"key"))
+
+
+@cache
+def _redactor():
+    return load_redactor(_HASHER)
 
 
 @cache

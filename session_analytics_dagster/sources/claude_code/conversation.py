@@ -34,10 +34,12 @@ class Conversation:
 
     def add_user(self, record: Record, message: Message) -> None:
         blocks = message.blocks
-        results = [block for block in blocks if block.type == "tool_result"]
-        for block in results:
-            self._add_result(record, block)
-        if results or record.is_meta:
+        has_results = False
+        for block in blocks:
+            if block.type == "tool_result":
+                has_results = True
+                self._add_result(record, block)
+        if has_results or record.is_meta:
             return
         self._keys.note_prompt(record.uuid or str(record.timestamp))
         if record.is_compact_summary:

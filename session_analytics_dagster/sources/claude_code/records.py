@@ -74,7 +74,7 @@ class Block(Struct, gc=False):
     @property
     def output(self) -> str:
         if isinstance(self.content, list):
-            return "\n".join(part.text for part in self.content if part.text)
+            return "\n".join([part.text for part in self.content if part.text])
         return self.content if isinstance(self.content, str) else ""
 
 

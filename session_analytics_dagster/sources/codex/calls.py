@@ -29,7 +29,7 @@ class Calls:
 
     def add_call(self, turn: Turn, payload: Payload) -> None:
         call_id = payload.call_id or payload.id or f"{turn.turn_key}:{len(turn.calls)}"
-        if any(call.call_id == call_id for call in turn.calls):
+        if turn.calls and any(call.call_id == call_id for call in turn.calls):
             return
         if payload.name == "exec" and isinstance(payload.input, str):
             self._scripts[call_id] = self._latest_script = Script(call_id, payload.input, turn, self._digester)

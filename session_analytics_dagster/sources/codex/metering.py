@@ -25,13 +25,14 @@ class Meter:
 
     def record(self, response_id: str | None, tokens: Tokens) -> Tokens | None:
         """For a `token_usage_record`, which a `token_count` for the same request then follows."""
+        counts = tokens.counts
         if response_id:
-            if (response_id, tokens.counts) in self._seen_records:
+            if (response_id, counts) in self._seen_records:
                 return None
-            self._seen_records.add((response_id, tokens.counts))
-        was_counted = tokens.counts == self._last_counted and not self._has_output
+            self._seen_records.add((response_id, counts))
+        was_counted = counts == self._last_counted and not self._has_output
         self._awaits_count, self._last_counted, self._has_output = not was_counted, None, False
-        return tokens if any(tokens.counts) and not was_counted else None
+        return tokens if any(counts) and not was_counted else None
 
     def count(self, info: TokenInfo) -> Tokens | None:
         """For a `token_count`, which is also sent again unchanged, and with estimates."""
@@ -40,18 +41,19 @@ class Meter:
             if not self._moves_to(total, tokens):
                 return None
             tokens = tokens or total.since(before or Tokens())
-        if tokens is None or not any(tokens.counts):
+        if tokens is None or not any(counts := tokens.counts):
             return None
         if self._awaits_count:
             self._awaits_count = False
             return None
-        self._last_counted, self._has_output = tokens.counts, False
+        self._last_counted, self._has_output = counts, False
         return tokens
 
     def _moves_to(self, total: Tokens, last: Tokens | None) -> bool:
-        before, was_seen = self._total, total.counts in self._seen_totals
+        counts = total.counts
+        before, was_seen = self._total, counts in self._seen_totals
         self._total = total
-        self._seen_totals.add(total.counts)
+        self._seen_totals.add(counts)
         if before is not None:
             return total != before and (self._has_output or not was_seen)
         self.began_midway = last is not None and total != last

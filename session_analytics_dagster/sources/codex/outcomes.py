@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -21,7 +20,7 @@ _FAILURE = re.compile(
 )
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True, gc=False):
     text: str
     is_error: bool = False
     exit_code: int | None = None

@@ -114,7 +114,7 @@ _LINES = JsonLines(Line, top_level_key="payload", matters=lambda line: line.type
 
 def text_of(content: str | list[Part] | dict[str, Any] | None) -> str:
     if isinstance(content, list):
-        return "\n".join(part.text for part in content if part.text)
+        return "\n".join([part.text for part in content if part.text])
     return str(content.get("content") or "") if isinstance(content, dict) else content or ""
 
 

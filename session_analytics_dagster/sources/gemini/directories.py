@@ -7,11 +7,11 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import msgspec
 
 from session_analytics_dagster.config.foreign_files import read_text
+from session_analytics_dagster.domain.folders import LONGEST_PATH
 from session_analytics_dagster.domain.hashing import directory_digest
 from session_analytics_dagster.sources.gemini.chat import Chat
 
 _PATH_ARGUMENTS = ("file_path", "absolute_path", "dir_path", "path", "directory")
-_LONGEST_PATH = 4096
 
 
 def directory_of(chat: Chat, path: Path) -> str | None:
@@ -30,6 +30,6 @@ def _candidates(chat: Chat, project: Path) -> Iterator[str]:
     for message in chat.messages.values():
         for call in message.tool_calls or ():
             for key in _PATH_ARGUMENTS if isinstance(call.args, dict) else ():
-                if isinstance(named := call.args.get(key), str) and len(named) <= _LONGEST_PATH:
+                if isinstance(named := call.args.get(key), str) and len(named) <= LONGEST_PATH:
                     file = PurePosixPath(named) if named.startswith("/") else PureWindowsPath(named)
                     yield from map(str, (file, *file.parents))

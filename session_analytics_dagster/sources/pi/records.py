@@ -26,11 +26,11 @@ class ReportedUsage(Struct, gc=False, rename="camel"):
 
     def billed(self, model: str | None, provider: str | None) -> Usage | None:
         """None for a request that was rejected. Pi's own cost is used only where no model is named."""
-        if not any(self.counts):
+        if not any(counts := self.counts):
             return None
         reported = self.cost.total if self.cost and not model else None
         for_an_hour = self.cache_write1h or 0
-        return Usage(model, *self.counts, for_an_hour, provider=provider, reported_cost_usd=reported or None)
+        return Usage(model, *counts, for_an_hour, provider=provider, reported_cost_usd=reported or None)
 
 
 class Block(Struct, gc=False):
@@ -58,7 +58,7 @@ class Message(Struct, gc=False, rename="camel"):
     @property
     def text(self) -> str:
         if isinstance(self.content, list):
-            return "\n".join(block.text for block in self.content if block.text)
+            return "\n".join([block.text for block in self.content if block.text])
         return self.content or ""
 
 

@@ -51,8 +51,9 @@ class _Session:
             elif message.role == "toolResult":
                 self._add_result(entry, message)
             elif message.role == "user" and not self._parent_id:
-                turn = self._turn(entry, "user", "prompt", message.timestamp, entry.timestamp, len(message.text))
-                turn.content_preview = _ATTACHED.sub("", message.text).strip()
+                text = message.text
+                turn = self._turn(entry, "user", "prompt", message.timestamp, entry.timestamp, len(text))
+                turn.content_preview = _ATTACHED.sub("", text).strip()
         elif entry.type == "session" and not self.header:
             self.header, self._own_id = entry, entry.id or self._own_id
             if entry.parent_session or entry.branched_from:
@@ -91,12 +92,12 @@ class _Session:
             turn.follows_compaction, self._was_compacted = self._was_compacted, False
             # The calls of a response that broke off are never run.
             if isinstance(message.content, list) and message.stop_reason not in ("aborted", "error"):
-                turn.calls = [
-                    self._digester.call(block.id or str(place), block.name or "unknown", block.arguments)
-                    for place, block in enumerate(message.content)
-                    if block.type == "toolCall"
-                ]
-                self._calls.update((call.call_id, call) for call in turn.calls)
+                turn.calls = []
+                for place, block in enumerate(message.content):
+                    if block.type == "toolCall":
+                        call = self._digester.call(block.id or str(place), block.name or "unknown", block.arguments)
+                        self._calls[call.call_id] = call
+                        turn.calls.append(call)
         if message.stop_reason == "error":
             error_class = self._digester.api_error_class(message.error_message or "", None)
             self._turn(entry, "system", "api_error", *identity).error_class = error_class
