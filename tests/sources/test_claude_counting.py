@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.claude import ClaudeSession, new_uuid, usage
+from tests.support.claude import ClaudeSession, usage
+from tests.support.logs import new_uuid
 from tests.support.product import report, rows, sync, totals
 
 pytestmark = pytest.mark.usefixtures("store_dsn")

@@ -1,17 +1,8 @@
 """Builds made-up Claude Code transcripts."""
 
-import itertools
-import json
-import uuid
-from datetime import datetime, timedelta
+from tests.support.logs import START, Log, new_uuid, numbers
 
 MODEL = "claude-opus-4-8"
-START = "2026-10-01T09:00:00Z"
-_numbers = itertools.count(1)
-
-
-def new_uuid():
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, str(next(_numbers))))
 
 
 def usage(input=100, output=10, cache_read=0, cache_write=0, **extra):
@@ -24,19 +15,16 @@ def usage(input=100, output=10, cache_read=0, cache_write=0, **extra):
     }
 
 
-class ClaudeSession:
-    """Each method adds records, 20 seconds apart, and returns the session. `save` writes the file."""
+class ClaudeSession(Log):
+    """Its records are 20 seconds apart."""
 
     def __init__(self, home, *, cwd="/home/dev/shop", start=START, session_id=None, branch="main", agent_id=None):
         self.home, self.cwd, self.branch, self.agent_id = home, cwd, branch, agent_id
-        self.id = session_id or new_uuid()
-        self.clock = datetime.fromisoformat(start)
-        self.records = []
+        super().__init__(start, session_id)
         folder = home / ".claude" / "projects" / "".join(char if char.isalnum() else "-" for char in cwd)
         self.path = folder / (f"{self.id}/subagents/agent-{agent_id}.jsonl" if agent_id else f"{self.id}.jsonl")
 
     def add(self, kind, **fields):
-        self.wait(20)
         record = {
             "parentUuid": self.records[-1].get("uuid") if self.records else None,
             "isSidechain": bool(self.agent_id),
@@ -46,13 +34,12 @@ class ClaudeSession:
             "gitBranch": self.branch,
             "type": kind,
             "uuid": new_uuid(),
-            "timestamp": self.clock.isoformat().replace("+00:00", "Z"),
+            "timestamp": self.tick(20),
         }
-        self.records.append(record | ({"agentId": self.agent_id} if self.agent_id else {}) | fields)
-        return self
+        return super().add(record | ({"agentId": self.agent_id} if self.agent_id else {}) | fields)
 
     def wait(self, seconds):
-        self.clock += timedelta(seconds=seconds)
+        self.tick(seconds)
         return self
 
     def prompt(self, text="Add a coupon field.", **fields):
@@ -60,7 +47,7 @@ class ClaudeSession:
 
     def line(self, blocks, *, message_id=None, model=MODEL, tokens=None, gateway=False, **fields):
         """One `assistant` line. Lines with the same `message_id` belong to one response."""
-        message_id = message_id or f"msg_{next(_numbers):024d}"
+        message_id = message_id or f"msg_{next(numbers):024d}"
         message = {"id": message_id, "role": "assistant", "model": model, "content": blocks, "usage": tokens or usage()}
         request = {} if gateway else {"requestId": message_id.replace("msg_", "req_")}
         return self.add("assistant", message=message, **(request | fields))
@@ -70,7 +57,7 @@ class ClaudeSession:
 
     def call(self, name, arguments, output="ok", *, is_error=False, **options):
         """A response that calls one tool, and that call's result."""
-        call_id = f"toolu_{next(_numbers):024d}"
+        call_id = f"toolu_{next(numbers):024d}"
         self.line([{"type": "tool_use", "id": call_id, "name": name, "input": arguments}], **options)
         result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": is_error}
         return self.add("user", message={"role": "user", "content": [result]})
@@ -89,11 +76,3 @@ class ClaudeSession:
             mark = {"requestSessionId": self.id} if marked and record["type"] == "assistant" else {}
             fork.records.append(mark | record | {"sessionId": fork.id})
         return fork
-
-    def content(self):
-        return b"".join(json.dumps(record, separators=(",", ":")).encode() + b"\n" for record in self.records)
-
-    def save(self, content=None):
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_bytes(self.content() if content is None else content)
-        return self

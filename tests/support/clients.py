@@ -1,36 +1,10 @@
 """Builds made-up transcripts of Codex, Gemini CLI, Pi and Aider."""
 
 import json
-from datetime import datetime, timedelta
 
-from tests.support.claude import START, new_uuid
+from tests.support.logs import START, Log, new_uuid
 
 SHOP = "/home/dev/shop"
-
-
-class Log:
-    """Each method adds records and returns the log. `save` writes the file."""
-
-    def __init__(self, start):
-        self.id = new_uuid()
-        self.clock = datetime.fromisoformat(start)
-        self.records = []
-
-    def tick(self, seconds=5):
-        self.clock += timedelta(seconds=seconds)
-        return self.clock.isoformat().replace("+00:00", "Z")
-
-    def add(self, record):
-        self.records.append(record)
-        return self
-
-    def content(self):
-        return b"".join(json.dumps(record, separators=(",", ":")).encode() + b"\n" for record in self.records)
-
-    def save(self, content=None):
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_bytes(self.content() if content is None else content)
-        return self
 
 
 class CodexRollout(Log):
