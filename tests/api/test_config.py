@@ -8,7 +8,8 @@ from session_analytics_dagster.config.env_file import read_env_file
 from session_analytics_dagster.config.layers import load_settings
 from session_analytics_dagster.config.masking import masked_address
 from session_analytics_dagster.config.paths import data_paths
-from tests.support.product import save_settings
+from tests.support.judge_server import JudgeServer
+from tests.support.product import save_settings, sync
 
 KEY, ENDPOINT = "CCT_SA_JUDGE_API_KEY", "CCT_SA_JUDGE_BASE_URL"
 
@@ -29,6 +30,21 @@ def test_saving_keeps_other_lines_and_takes_effect_at_once(history, api):
     assert (fields["CCT_SA_NOISE_MIN_TURNS"]["value"], fields["CCT_SA_NOISE_MIN_TURNS"]["default"]) == ("4", "3")
     assert fields["CCT_DEVELOPER_ID"]["is_overridden"]
     assert "for good" in save(api, CCT_SA_REDACTION="metadata-only").json()["notes"][0]
+
+
+def test_a_stricter_mode_is_shown_as_unapplied_and_nothing_is_sent_until_it_is(history, api, monkeypatch):
+    history()
+    assert api.json("/api/config")["readiness"]["is_policy_applied"]
+    save(api, CCT_SA_REDACTION="metadata-only")
+    assert not api.json("/api/config")["readiness"]["is_policy_applied"]
+    with JudgeServer() as judge:
+        for name, value in judge.environment.items():
+            monkeypatch.setenv(name, value)
+        assert api.post("/api/sessions/1/analysis/tuning").json()["detail"]["prerequisite"] == "redaction"
+        assert '"prerequisite":"redaction"' in api.post("/api/ask", json={"question": "Why?"}).text
+    assert judge.requests == []
+    sync()
+    assert api.json("/api/config")["readiness"]["is_policy_applied"]
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,11 @@ from session_analytics_dagster.config.form import DB, FormField, form_fields, sa
 from session_analytics_dagster.config.masking import masked_address
 from session_analytics_dagster.config.paths import data_paths
 from session_analytics_dagster.config.value_types import EmbeddingBackend, JudgeBackend
-from session_analytics_dagster.domain.errors import AnalyticsError
+from session_analytics_dagster.domain.errors import AnalyticsError, ConfigError, PrerequisiteError
 from session_analytics_dagster.domain.records import RedactionMode
+from session_analytics_dagster.queries.clearance import require_policy_applied
 from session_analytics_dagster.queries.contents import store_contents
+from session_analytics_dagster.store.database import Store
 
 router = api_router("settings")
 
@@ -27,6 +29,8 @@ class Readiness:
     env_file_present: bool
     # Why the store cannot be reached.
     problem: str | None
+    # Until it is, the store may hold text that the saved privacy policy forbids, and none goes to a model.
+    is_policy_applied: bool = True
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,15 @@ def save_config(change: FormChange) -> ConfigSaved:
 def _readiness(context: ServerContext) -> Readiness:
     has_file = data_paths().env_file.exists()
     try:
-        return Readiness(True, store_contents(context.workspace().store).sessions, has_file, None)
+        store = context.workspace().store
+        return Readiness(True, store_contents(store).sessions, has_file, None, _is_policy_applied(store))
     except AnalyticsError as error:
         return Readiness(False, 0, has_file, str(error))
+
+
+def _is_policy_applied(store: Store) -> bool:
+    try:
+        require_policy_applied(store)
+    except (PrerequisiteError, ConfigError):
+        return False
+    return True

@@ -1,6 +1,6 @@
 import { keepPreviousData, MutationCache, QueryClient } from "@tanstack/react-query";
 
-const REFRESH_MS = 15_000;
+export const REFRESH_MS = 15_000;
 
 export const cache: QueryClient = new QueryClient({
   // What a person enters shows in several places, so every change refreshes what is on screen.

@@ -1644,6 +1644,8 @@ export interface components {
             sessions: number;
             env_file_present: boolean;
             problem: string | null;
+            /** @default true */
+            is_policy_applied: boolean;
         };
         /** ConfigSaved */
         ConfigSaved: {

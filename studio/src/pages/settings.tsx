@@ -23,6 +23,12 @@ export default function Settings() {
         {({ fields, readiness }) => (
           <>
             {readiness.problem && <Callout tone="warning">{readiness.problem}</Callout>}
+            {!readiness.is_policy_applied && (
+              <Callout tone="warning">
+                The saved privacy policy has not been applied yet, so stored text is unchanged and none is sent to a
+                model. Run `session-analytics redact`; under `up`, the next run does it.
+              </Callout>
+            )}
             <SettingsForm fields={fields} />
           </>
         )}

@@ -1,6 +1,7 @@
 import Link from "next/link";
 import { Menu, Search } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { REFRESH_MS } from "@/api/cache";
 import { Connection } from "./Connection";
 import { Navigation } from "./Navigation";
 import { Palette } from "./Palette";
@@ -41,6 +42,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </button>
         <Navigation onLeave={() => setMenuOpen(false)} />
         <ThemeButton />
+        <p className="note refresh-note">Auto-refreshing (every {REFRESH_MS / 1000}s)</p>
       </aside>
       <main tabIndex={-1}>
         <Connection />

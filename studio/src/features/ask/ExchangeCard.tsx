@@ -24,7 +24,7 @@ export function ExchangeCard({ question, events, state }: Exchange) {
           <Callout tone={failure.prerequisite ? "warning" : "bad"}>
             <p>
               <Prose text={failure.error} />{" "}
-              {failure.prerequisite && <Link href="/settings?section=judge">Open Settings</Link>}
+              {failure.prerequisite === "judge" && <Link href="/settings?section=judge">Open Settings</Link>}
             </p>
           </Callout>
         )}

@@ -3,9 +3,9 @@ __turbopack_load_page_chunks__("/_app", [
   "static/chunks/2ejlcv8pfg_5b.js",
   "static/chunks/02mt-4qc_3gxu.js",
   "static/chunks/1r939874mti1n.js",
-  "static/chunks/2z755ex9us6-m.js",
+  "static/chunks/2_2063_n2gxtk.js",
   "static/chunks/2vu2vbrlk3r2u.js",
   "static/chunks/3e70i51bkp0bm.js",
-  "static/chunks/1-r-rqo61_rgx.css",
+  "static/chunks/21_nrqxcyq-sa.css",
   "static/chunks/turbopack-27u243h3tbor7.js"
 ])
