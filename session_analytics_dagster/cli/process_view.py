@@ -3,37 +3,30 @@
 from collections.abc import Sequence
 from datetime import tzinfo
 
+from rich.table import Table
+from rich.text import Text
+
 from session_analytics_dagster.cli.tables import bar, cell, console, counted, dollars, duration, local_time, new_table
+from session_analytics_dagster.queries.process import ReworkLoop, RuleResult, Variant
 from session_analytics_dagster.queries.process_cases import CaseList
+from session_analytics_dagster.queries.process_map import Edge, Node
 from session_analytics_dagster.queries.process_report import ProcessOverview
+
+# A narrower terminal gets fewer columns, so that no word is broken.
+_WIDE = 76
+_LONGEST_BAR = 20
+_BESIDE_BAR = 46
 
 
 def print_overview(overview: ProcessOverview, limit: int) -> None:
-    flow = overview.map
-    activities = new_table(["Activity"], ["Steps", "Requests", "Time", "Cost"])
-    activities.add_column()
-    for node in flow.nodes:
-        figures = (f"{node.count:,}", f"{node.requests:,}", duration(node.duration_seconds), dollars(node.cost_usd))
-        activities.add_row(node.activity, *figures, bar(node.cost_usd, flow.nodes[0].cost_usd, 20))
-    edges = new_table(["Commonest moves"], ["Times", "Time", "Cost"])
-    for edge in flow.edges[:limit]:
-        spent = (duration(edge.duration_seconds), dollars(edge.cost_usd))
-        edges.add_row(_arrows([edge.source, edge.target]), f"{edge.count:,}", *spent)
-    variants = new_table(["Commonest paths"], ["Cases", "Share", "Cost"])
-    for variant in overview.variants.variants:
-        variants.add_row(
-            _arrows(variant.activities), f"{variant.cases:,}", f"{variant.share:.1%}", dollars(variant.cost_usd)
-        )
-    loops = new_table(["Rework after a failed check"], ["Rounds", "Cases", "Time", "Cost"])
-    for loop in overview.loops[:limit]:
-        counts = (f"{loop.rounds:,}", f"{loop.cases:,}")
-        loops.add_row(_arrows(loop.activities), *counts, duration(loop.duration_seconds), dollars(loop.cost_usd))
-    rules = new_table(["Rule", "Name"], ["Cases", "Broken", "Kept"])
-    for rule in overview.conformance:
-        kept = "-" if rule.rate is None else f"{rule.rate:.0%}"
-        rules.add_row(cell(rule.title), cell(rule.rule), f"{rule.cases:,}", f"{rule.violations:,}", kept)
-    screen = console()
-    for table in (activities, edges, variants, loops, rules):
+    screen, flow = console(), overview.map
+    for table in (
+        _activities(flow.nodes, max(min(screen.width - _BESIDE_BAR, _LONGEST_BAR), 0)),
+        _edges(flow.edges[:limit]),
+        _variants(overview.variants.variants),
+        _loops(overview.loops[:limit]),
+        _rules(overview.conformance, is_wide=screen.width >= _WIDE),
+    ):
         if table.row_count:
             screen.print(table, "")
     screen.print(
@@ -46,19 +39,65 @@ def print_overview(overview: ProcessOverview, limit: int) -> None:
 
 
 def print_cases(listed: CaseList, zone: tzinfo | None) -> None:
-    table = new_table(["Request", "Started"], ["Session", "Turn", "Steps", "Time", "Cost"])
-    for case in listed.cases:
-        table.add_row(
-            cell(case.prompt, 60),
-            local_time(case.started_at, zone),
-            *map(str, (case.session_id, case.evidence_num, len(case.activities))),
-            duration(case.duration_seconds),
-            dollars(case.cost_usd),
-        )
     screen = console()
+    is_wide = screen.width >= _WIDE
+    columns = ["Started", "Session", "Turn", "Steps", "Time", "Cost"] if is_wide else ["Session", "Turn", "Cost"]
+    table = new_table(["Request"], columns)
+    for case in listed.cases:
+        figures = {
+            "Started": local_time(case.started_at, zone),
+            "Session": str(case.session_id),
+            "Turn": str(case.evidence_num),
+            "Steps": str(len(case.activities)),
+            "Time": duration(case.duration_seconds),
+            "Cost": dollars(case.cost_usd),
+        }
+        table.add_row(cell(case.prompt, 60), *map(figures.get, columns))
     if listed.cases:
         screen.print(table, "")
     screen.print(f"{len(listed.cases):,} of {counted(listed.total, 'case')}, costliest first.", style="dim")
+
+
+def _activities(nodes: list[Node], bar_width: int) -> Table:
+    table = new_table(["Activity"], ["Steps", "Requests", "Time", "Cost"])
+    table.add_column()
+    for node in nodes:
+        figures = (f"{node.count:,}", f"{node.requests:,}", duration(node.duration_seconds), dollars(node.cost_usd))
+        table.add_row(node.activity, *figures, bar(node.cost_usd, nodes[0].cost_usd, bar_width))
+    return table
+
+
+def _edges(edges: list[Edge]) -> Table:
+    table = new_table(["Commonest moves"], ["Times", "Time", "Cost"])
+    for edge in edges:
+        spent = (duration(edge.duration_seconds), dollars(edge.cost_usd))
+        table.add_row(_arrows([edge.source, edge.target]), f"{edge.count:,}", *spent)
+    return table
+
+
+def _variants(variants: list[Variant]) -> Table:
+    table = new_table(["Commonest paths"], ["Cases", "Share", "Cost"])
+    for each in variants:
+        table.add_row(_arrows(each.activities), f"{each.cases:,}", f"{each.share:.1%}", dollars(each.cost_usd))
+    return table
+
+
+def _loops(loops: list[ReworkLoop]) -> Table:
+    table = new_table(["Rework after a failed check"], ["Rounds", "Cases", "Time", "Cost"])
+    for loop in loops:
+        counts = (f"{loop.rounds:,}", f"{loop.cases:,}")
+        table.add_row(_arrows(loop.activities), *counts, duration(loop.duration_seconds), dollars(loop.cost_usd))
+    return table
+
+
+def _rules(rules: list[RuleResult], *, is_wide: bool) -> Table:
+    table = new_table(["Rule", "Name"] if is_wide else ["Rule"], ["Cases", "Broken", "Kept"])
+    for rule in rules:
+        title, name = cell(rule.title, style="" if is_wide else "dim"), cell(rule.rule)
+        kept = "-" if rule.rate is None else f"{rule.rate:.0%}"
+        words = (title, name) if is_wide else (Text("\n").join((name, title)),)
+        table.add_row(*words, f"{rule.cases:,}", f"{rule.violations:,}", kept)
+    return table
 
 
 def _arrows(activities: Sequence[str]) -> str:

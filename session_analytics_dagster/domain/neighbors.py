@@ -1,7 +1,8 @@
 """Each vector's nearest others by cosine, exactly, in memory that does not grow with the number of pairs."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ BLOCK_ROWS = 2064
 # Products of 32-bit floats can fall this far short, so those near the threshold are settled in 64 bits.
 _ROUNDING = 1e-5
 _SCORE_DIGITS = 6
+# After its first block, a row has few entries that beat those it holds. Past this many, sorting them all is slow.
+_FEW_PER_PLACE = 4
 
 
 class Edges(NamedTuple):
@@ -31,23 +34,30 @@ class _Best:
         self.targets = np.full((rows, top_k), -1, np.intp)
 
     def offer(self, block: Vectors, first_row: int, first_column: int) -> None:
-        """Few rows gain from a block, and those by few entries, so taking maxima beats partitioning every row."""
-        gaining = np.flatnonzero(block.max(axis=1) > self.scores[first_row : first_row + len(block), -1])
-        block, rows = block[gaining], gaining + first_row
-        while len(rows):
-            places, columns = np.arange(len(rows)), block.argmax(axis=1)
-            scores = block[places, columns]
-            block[places, columns] = -np.inf
-            gains = scores > self.scores[rows, -1]
-            self._insert(rows[gains], scores[gains], columns[gains] + first_column)
-            if not gains.all():
-                block, rows = block[gains], rows[gains]
+        """Blocks must come in the order of their columns, so that the earlier of equal scores stays."""
+        top_k = self.scores.shape[1]
+        rows, columns = _contenders(block, self.scores[first_row : first_row + len(block), -1], top_k)
+        gaining = np.unique(rows) + first_row
+        owners = np.concatenate([gaining.repeat(top_k), rows + first_row])
+        scores = np.concatenate([self.scores[gaining].ravel(), block[rows, columns]])
+        targets = np.concatenate([self.targets[gaining].ravel(), columns + first_column])
+        order = np.lexsort((-scores, owners))
+        kept = order[owners[order].searchsorted(gaining)[:, None] + np.arange(top_k)]
+        self.scores[gaining], self.targets[gaining] = scores[kept], targets[kept]
 
-    def _insert(self, rows: Places, scores: Vectors, targets: Places) -> None:
-        self.scores[rows, -1], self.targets[rows, -1] = scores, targets
-        order = np.argsort(-self.scores[rows], axis=1, kind="stable")
-        self.scores[rows] = np.take_along_axis(self.scores[rows], order, axis=1)
-        self.targets[rows] = np.take_along_axis(self.targets[rows], order, axis=1)
+
+def _contenders(block: Vectors, floors: Vectors, top_k: int) -> tuple[Places, Places]:
+    """The rows and columns of a few entries, among which are all that can join their row's best."""
+    is_above = block > floors[:, None]
+    if np.count_nonzero(is_above) <= _FEW_PER_PLACE * top_k * len(block):
+        layout: Literal["C", "F"] = "C" if is_above.flags.c_contiguous else "F"
+        rows, columns = np.unravel_index(np.flatnonzero(is_above.ravel(layout)), block.shape, layout)
+        return rows, columns
+    rest, rows, highest = block.copy(), np.arange(len(block)), []
+    for _ in range(top_k):
+        highest.append(rest.argmax(axis=1))
+        rest[rows, highest[-1]] = -np.inf
+    return np.tile(rows, top_k), np.concatenate(highest)
 
 
 def nearest_neighbors(
@@ -61,15 +71,19 @@ def nearest_neighbors(
     best = _Best(len(vectors), max(1, min(top_k, len(vectors) - 1)), threshold - _ROUNDING)
     starts = range(0, len(vectors), block_rows)
     # Cosine is symmetric, so each product serves the rows of both its blocks.
-    pairs = [(first, second) for first in starts for second in starts if first <= second]
-    for done, (first, second) in enumerate(pairs):
-        progress(done, len(pairs))
-        block = vectors[first : first + block_rows] @ vectors[second : second + block_rows].T
-        if first == second:
-            np.fill_diagonal(block, -np.inf)
-        else:
-            best.offer(block.T, second, first)
-        best.offer(block, first, second)
+    pairs = [(first, second) for first in starts for second in starts if second <= first]
+    with ThreadPoolExecutor(1) as helper:
+        for done, (first, second) in enumerate(pairs):
+            progress(done, len(pairs))
+            block = vectors[first : first + block_rows] @ vectors[second : second + block_rows].T
+            if first == second:
+                np.fill_diagonal(block, -np.inf)
+                best.offer(block, first, second)
+            else:
+                # The two change different rows.
+                mirrored = helper.submit(best.offer, block.T, second, first)
+                best.offer(block, first, second)
+                mirrored.result()
     sources, ranks = np.nonzero(best.targets >= 0)
     targets = best.targets[sources, ranks]
     scores = _cosines(vectors, sources, targets)

@@ -71,7 +71,7 @@ def benchmark_dashboard(store: Store, runs_root: str, filters: Filters) -> Bench
 
 def attempts_within(filters: Filters) -> ColumnElement[bool]:
     """Filters describe sessions, so any filter leaves out the attempts that have none."""
-    if filters == Filters(zone=filters.zone):
+    if filters.is_empty:
         return true()
     return benchmark_result.c.session_ref.in_(select(session.c.id).where(filters.of_active_sessions()).correlate(None))
 

@@ -12,6 +12,7 @@ from session_analytics_dagster.domain.components import score_that_chains
 from session_analytics_dagster.domain.errors import PrerequisiteError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.cost_sum import total_usd
+from session_analytics_dagster.queries.session_keys import session_key
 from session_analytics_dagster.queries.sessions import get_session
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.derivations import CLUSTERS_INPUT, get_fingerprint
@@ -148,8 +149,8 @@ def _not_grouped(error: str, state: str) -> PrerequisiteError:
 
 
 def _clusters(connection: Connection, wanted: ColumnElement[bool]) -> list[Cluster]:
-    facts = session.c["id", "copilot", "native_id", "title", "project", "started_ms", "turn_count", "cost_usd"]
-    query = select(*facts, session.c.unpriced_count, session_cluster).join_from(session_cluster, session)
+    facts = session.c["id", "title", "project", "started_ms", "turn_count", "cost_usd", "unpriced_count"]
+    query = select(*facts, session_key.label("key"), session_cluster).join_from(session_cluster, session)
     members = defaultdict(list)
     for row in connection.execute(query.where(wanted)):
         members[row.cluster_number].append(row)
@@ -171,5 +172,5 @@ def _cluster(rows: list[Any]) -> Cluster:
 
 
 def _member(row: Any) -> ClusterMember:
-    key, started_at, cost = f"{row.copilot}:{row.native_id}", to_iso(row.started_ms), rounded_usd(row.cost_usd)
-    return ClusterMember(row.id, key, row.title, row.project, started_at, row.turn_count, cost, row.unpriced_count)
+    started_at, cost = to_iso(row.started_ms), rounded_usd(row.cost_usd)
+    return ClusterMember(row.id, row.key, row.title, row.project, started_at, row.turn_count, cost, row.unpriced_count)

@@ -15,6 +15,7 @@ from session_analytics_dagster.domain.clock import to_ms
 from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.domain.months import FIRST_MONTH, MonthRange, current_month, month_of
 from session_analytics_dagster.domain.storable import storable
+from session_analytics_dagster.queries import any_case
 from session_analytics_dagster.store.tables.sessions import session, session_directory, usage_rollup
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?|(\d\d)(\d\d))")
@@ -67,7 +68,7 @@ class Filters:
         return and_(
             session.c.copilot.in_(self.copilots) if self.copilots else true(),
             _in_project(self.project) if self.project else true(),
-            func.lower(session.c.developer_id) == func.lower(self.developer) if self.developer else true(),
+            any_case.equals(session.c.developer_id, self.developer) if self.developer else true(),
         )
 
     def of_active_sessions(self) -> ColumnElement[bool]:
@@ -163,10 +164,10 @@ def _in_project(text: str) -> ColumnElement[bool]:
     wanted = text.rstrip("/\\") or text
 
     def is_named(table: Any) -> ColumnElement[bool]:
-        return or_(func.lower(table.c.project) == func.lower(wanted), table.c.project_path == wanted)
+        return or_(any_case.equals(table.c.project, wanted), table.c.project_path == wanted)
 
     other = session.alias("other")
-    is_part = or_(*(column.icontains(wanted, autoescape=True) for column in session.c["project", "directory"]))
+    is_part = or_(*(any_case.contains(column, wanted) for column in session.c["project", "directory"]))
     is_unnamed = ~select(other.c.id).where(is_named(other)).exists()
     if not (path := PurePath(wanted)).is_absolute():
         return or_(is_named(session), and_(is_unnamed, is_part))
@@ -181,5 +182,5 @@ def _in_project(text: str) -> ColumnElement[bool]:
         .limit(1)
         .scalar_subquery()
     )
-    is_unseen = ~select(other.c.id).where(other.c.directory.icontains(wanted, autoescape=True)).exists()
+    is_unseen = ~select(other.c.id).where(any_case.contains(other.c.directory, wanted)).exists()
     return or_(is_named(session), and_(is_unnamed, or_(is_part, and_(is_unseen, session.c.project == around))))

@@ -181,7 +181,7 @@ def _instruction_edits(connection: Connection, project: str | None) -> list[Inst
         select(*instruction_edit.c["at_ms", "file", "session_id", "sequence_num"])
         .join_from(instruction_edit, session)
         .where(session.c.project == project if project else true())
-        .order_by(instruction_edit.c.at_ms.desc())
+        .order_by(instruction_edit.c.at_ms.desc(), *instruction_edit.c["session_id", "file"])
     )
     rows = connection.execute(query.limit(_OFFERED_EDITS))
     return [InstructionEdit(to_iso(at_ms) or "", *rest) for at_ms, *rest in rows]

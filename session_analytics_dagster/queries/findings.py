@@ -19,7 +19,10 @@ from session_analytics_dagster.store.tables.findings import finding, findings_in
 from session_analytics_dagster.store.tables.process import mined_session
 from session_analytics_dagster.store.tables.sessions import session
 
-COSTLIEST_FIRST = (incident.c.cost_usd.desc().nulls_last(), incident.c.at_ms.desc().nulls_last())
+COSTLIEST_FIRST = (
+    *(column.desc().nulls_last() for column in incident.c["cost_usd", "at_ms"]),
+    *incident.c["session_id", "sequence_num"],
+)
 _LISTED_EVIDENCE = 5
 
 

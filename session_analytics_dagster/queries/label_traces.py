@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, FromClause, Integer, Select, Subquery, cas
 from session_analytics_dagster.domain.errors import NotFoundError
 from session_analytics_dagster.domain.labels import BOOL_LABELS
 from session_analytics_dagster.queries.filters import Filters, typed
+from session_analytics_dagster.queries.noise import shown_ids
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.labels import is_turn_of, labelled_turns, rubric_names
 from session_analytics_dagster.store.tables.archive import document_of_turn, trace_document
@@ -158,5 +159,4 @@ def label_traces(store: Store, filters: Filters, label: str, limit: int = 50) ->
 
 
 def _matches(filters: Filters, table: FromClause) -> ColumnElement[bool]:
-    session_ids = select(session.c.id).where(filters.of_sessions()).correlate(None)
-    return table.c.session_id.in_(session_ids) & filters.in_period(turn.c.at_ms)
+    return table.c.session_id.in_(shown_ids(filters, None)) & filters.in_period(turn.c.at_ms)

@@ -9,10 +9,10 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, and
 from session_analytics_dagster.domain.mining.rules import ConformanceRule
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters, typed
+from session_analytics_dagster.queries.noise import shown_ids
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.rollups import whole_sum
 from session_analytics_dagster.store.tables.process import process_case, process_loop, process_verdict
-from session_analytics_dagster.store.tables.sessions import session
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,9 @@ class RuleResult:
 def selected_cases(filters: Filters, model: str | None) -> ColumnElement[bool]:
     """`model` is any part of a model's name."""
     model = typed(model)
-    sessions = select(session.c.id).where(filters.of_sessions()).correlate(None)
     return and_(
         # The zero keeps SQLite from walking the index once per session.
-        (process_case.c.session_id + 0).in_(sessions)
-        if filters.copilots or filters.project or filters.developer
-        else true(),
+        true() if filters.is_of_all_sessions else (process_case.c.session_id + 0).in_(shown_ids(filters, None)),
         filters.in_period(process_case.c.started_ms),
         process_case.c.model.icontains(model, autoescape=True) if model else true(),
     )

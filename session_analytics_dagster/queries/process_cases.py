@@ -6,12 +6,15 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Text, func, literal, select, tuple_
 
+from session_analytics_dagster.config.mining_rules import activity_labels
 from session_analytics_dagster.domain.clock import to_iso
-from session_analytics_dagster.domain.mining.steps import STEP_LAYOUT
+from session_analytics_dagster.domain.errors import UsageError
+from session_analytics_dagster.domain.mining.steps import END, START, STEP_LAYOUT
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.domain.storable import storable
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.process import of_case, selected_cases
+from session_analytics_dagster.queries.session_keys import session_key
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.process import process_case, process_loop, process_verdict
 from session_analytics_dagster.store.tables.sessions import session, turn
@@ -76,13 +79,13 @@ def process_cases(
     conditions = [selected_cases(filters, model)]
     evidence: ColumnElement[Any] = case.case_num
     if through:
-        walk = literal(" start ", Text) + case.path + " end "
-        conditions.append(walk.contains(f" {_path(through)} ", autoescape=True))
+        walk = literal(f" {START} ", Text) + case.path + f" {END} "
+        conditions.append(walk.contains(f" {_path('through', through, START, END)} ", autoescape=True))
     if variant:
-        conditions.append(case.path == _path(variant))
+        conditions.append(case.path == _path("variant", variant))
     marks = []
     if loop:
-        marks.append((process_loop, process_loop.c.path == _path(loop)))
+        marks.append((process_loop, process_loop.c.path == _path("loop", loop)))
     if violating:
         marks.append((process_verdict, (process_verdict.c.rule == storable(violating)) & process_verdict.c.is_violated))
     for table, is_marked in marks:
@@ -113,13 +116,13 @@ def event_log(store: Store, filters: Filters, *, model: str | None = None) -> It
     """One event per step. It holds no conversation text."""
     case = process_case.c
     query = (
-        select(*session.c["copilot", "native_id", "project"], *case["case_num", "model", "path", "steps"])
+        select(session_key, *session.c["copilot", "project"], *case["case_num", "model", "path", "steps"])
         .join_from(process_case, session)
         .where(selected_cases(filters, model))
         .order_by(case.started_ms.nulls_last(), case.session_id, case.case_num)
     )
     with store.read() as connection:
-        for copilot, native_id, project, case_num, case_model, path, steps in connection.execute(query):
+        for key, copilot, project, case_num, case_model, path, steps in connection.execute(query):
             events, latest_ms = [], 0
             for activity, step in zip(path.split(), STEP_LAYOUT.iter_unpack(steps), strict=True):
                 sequence_num, at_ms, duration_ms, requests, cost_usd = step
@@ -127,21 +130,19 @@ def event_log(store: Store, filters: Filters, *, model: str | None = None) -> It
                 latest_ms = max(latest_ms, int(at_ms))
                 figures = (int(requests), duration_ms / 1000, rounded_usd(cost_usd))
                 events.append(Event(activity, int(sequence_num), to_iso(latest_ms or None), *figures))
-            yield Trace(f"{copilot}:{native_id}:{case_num}", project, copilot, case_model, events)
+            yield Trace(f"{key}:{case_num}", project, copilot, case_model, events)
 
 
-def _path(activities: str) -> str:
-    """Takes them as a person lists them, or as a report shows them."""
-    return " ".join(storable(activities).lower().replace(",", " ").replace("→", " ").split())
+def _path(option: str, listed: str, *ends: str) -> str:
+    """Takes steps as a person lists them, or as a report shows them."""
+    steps = storable(listed).lower().replace(",", " ").replace("→", " ").split()
+    known = [*activity_labels(), *ends]
+    if unknown := [step for step in steps or [listed] if step not in known]:
+        raise UsageError(f"{option} {storable(unknown[0])[:40]!r} is not a step. Use some of: {', '.join(known)}.")
+    return " ".join(steps)
 
 
 def _case_row(row: Any) -> CaseRow:
-    started_ms, path, requests, duration_ms, cost_usd = row[6:]
-    return CaseRow(
-        *(row[0], row[1], row[2], row[3], row[4], row[5]),
-        to_iso(started_ms),
-        path.split(),
-        requests,
-        duration_ms / 1000,
-        rounded_usd(cost_usd),
-    )
+    *as_stored, started_ms, path, requests, duration_ms, cost_usd = row
+    figures = (requests, duration_ms / 1000, rounded_usd(cost_usd))
+    return CaseRow(*as_stored, to_iso(started_ms), path.split(), *figures)  # type: ignore[call-arg]

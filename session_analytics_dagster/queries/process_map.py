@@ -6,16 +6,13 @@ import numpy as np
 from sqlalchemy import select
 
 from session_analytics_dagster.config.mining_rules import activity_labels
-from session_analytics_dagster.domain.mining.steps import STEP_FIELDS
+from session_analytics_dagster.domain.mining.steps import END, START, STEP_FIELDS
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.process import selected_cases
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.tables.process import process_case
-
-START = "start"
-END = "end"
 
 
 @dataclass(frozen=True)

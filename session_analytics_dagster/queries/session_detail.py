@@ -11,13 +11,13 @@ from session_analytics_dagster.queries.session_turns import IN_TIME_ORDER, TurnP
 from session_analytics_dagster.queries.sessions import TaggedSession, get_session
 from session_analytics_dagster.queries.tags import tags_of
 from session_analytics_dagster.store.database import Store
-from session_analytics_dagster.store.rollups import TURN_FIGURES, whole_sum
+from session_analytics_dagster.store.rollups import TURN_FIGURES
 from session_analytics_dagster.store.tables.sessions import (
     is_failed_call,
     is_model_call,
     subagent,
     tool_call,
-    tool_rollup,
+    tool_total,
     turn,
 )
 
@@ -103,14 +103,8 @@ def session_detail(
 
 
 def _tool_usage(connection: Connection, session_id: int) -> list[ToolCount]:
-    calls = whole_sum(tool_rollup.c.calls)
-    query = (
-        select(tool_rollup.c.tool_name, calls, whole_sum(tool_rollup.c.errors))
-        .where(tool_rollup.c.session_id == session_id)
-        .group_by(tool_rollup.c.tool_name)
-        .order_by(calls.desc(), tool_rollup.c.tool_name)
-    )
-    return [ToolCount(*row) for row in connection.execute(query)]
+    query = select(*tool_total.c["tool_name", "calls", "errors"]).where(tool_total.c.session_id == session_id)
+    return sorted((ToolCount(*row) for row in connection.execute(query)), key=lambda each: (-each.count, each.tool))
 
 
 def _subagents(connection: Connection, session_id: int) -> list[SubagentView]:

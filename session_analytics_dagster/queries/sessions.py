@@ -10,14 +10,17 @@ from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.dimensions import Order, SortKey
 from session_analytics_dagster.domain.errors import NotFoundError, UsageError
 from session_analytics_dagster.domain.money import rounded_usd
+from session_analytics_dagster.queries import any_case
 from session_analytics_dagster.queries.filters import Filters, typed
-from session_analytics_dagster.queries.noise import duration_ms, is_noise
+from session_analytics_dagster.queries.noise import duration_ms, is_shown
+from session_analytics_dagster.queries.session_keys import session_key
 from session_analytics_dagster.queries.tags import Tag, Tags, has_tag, tags_of
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.sessions import session
 
 _SORT_COLUMNS: dict[str, ColumnElement[Any]] = {"started_at": session.c.started_ms, "duration_seconds": duration_ms}
-_LARGEST_ID = 2**31 - 1
+# The most that an integer column holds.
+LARGEST_INTEGER = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,10 @@ def session_row(row: Any) -> SessionRow:
     return SessionRow(**stored, **derived)
 
 
+def key_of(row: SessionRow) -> str:
+    return f"{row.copilot}:{row.session_id}"
+
+
 def list_sessions(
     store: Store,
     noise: NoiseSettings,
@@ -93,14 +100,14 @@ def list_sessions(
     matches = filters.of_active_sessions() & (has_tag(tag) if tag else true())
     if text := typed(query):
         searched = session.c["title", "project", "project_path", "branch", "model", "native_id"]
-        matches &= or_(*(column.icontains(text, autoescape=True) for column in searched))
-    is_shown = true() if include_noise else ~is_noise(noise)
+        matches &= or_(*(any_case.contains(column, text) for column in searched))
+    is_listed = is_shown(None if include_noise else noise)
     column = _SORT_COLUMNS[sort] if sort in _SORT_COLUMNS else session.c[sort]
     ordering = (column.desc() if order == "desc" else column.asc()).nulls_last()
-    page = select(session).where(matches, is_shown).order_by(ordering, session.c.id).limit(limit).offset(offset)
+    page = select(session).where(matches, is_listed).order_by(ordering, session.c.id).limit(limit).offset(offset)
     with store.read() as connection:
         found, shown = connection.execute(
-            select(func.count(), func.count().filter(is_shown)).select_from(session).where(matches)
+            select(func.count(), func.count().filter(is_listed)).select_from(session).where(matches)
         ).one()
         rows = [session_row(row) for row in connection.execute(page)]
         tags = tags_of(connection, [row.id for row in rows])
@@ -110,17 +117,20 @@ def list_sessions(
 
 def get_session(connection: Connection, session_id: int) -> SessionRow:
     query = select(session).where(session.c.id == session_id)
-    if not 0 < session_id <= _LARGEST_ID or not (row := connection.execute(query).first()):
+    if not 0 < session_id <= LARGEST_INTEGER or not (row := connection.execute(query).first()):
         raise NotFoundError(f"There is no session {session_id}. `session-analytics sessions` lists them.")
     return session_row(row)
 
 
 def resolve_session(store: Store, reference: str) -> int:
     """Takes the store's number, a session key, or the start of the client's own id."""
-    text = (typed(reference) or "").removeprefix("#")
-    is_key = session.c.copilot + ":" + session.c.native_id == text
-    conditions = [or_(is_key, session.c.native_id == text), session.c.native_id.istartswith(text, autoescape=True)]
-    if text.isascii() and text.isdigit() and len(text) < len(str(_LARGEST_ID)):
+    if not (text := (typed(reference) or "").removeprefix("#")):
+        raise UsageError("The session's id is blank. `session-analytics sessions` lists the ids.")
+    conditions = [
+        or_(session_key == text, session.c.native_id == text),
+        session.c.native_id.istartswith(text, autoescape=True),
+    ]
+    if text.isascii() and text.isdigit() and len(text) < len(str(LARGEST_INTEGER)):
         # A short number is a session's number or a mistake, never the start of an id.
         conditions = [session.c.id == int(text), *(conditions if len(text) >= 8 else conditions[:1])]
     with store.read() as connection:

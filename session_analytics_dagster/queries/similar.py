@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from session_analytics_dagster.domain.errors import PrerequisiteError, UsageError
 from session_analytics_dagster.domain.vectors import Space, unpack
-from session_analytics_dagster.queries.sessions import SessionRow, get_session, session_row
+from session_analytics_dagster.queries.sessions import SessionRow, get_session, key_of, session_row
 from session_analytics_dagster.queries.tags import Tags, tags_of
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.graph.inventory import accessed_files
@@ -75,10 +75,6 @@ class SimilarSessions:
     scores_are: str = SCORES_ARE
 
 
-def session_key(row: SessionRow) -> str:
-    return f"{row.copilot}:{row.session_id}"
-
-
 def similar_sessions(store: Store, session_id: int, limit: int = 10) -> SimilarSessions:
     if not 1 <= limit <= MOST_NEIGHBORS:
         raise UsageError(f"limit must be from 1 to {MOST_NEIGHBORS}.")
@@ -89,7 +85,7 @@ def similar_sessions(store: Store, session_id: int, limit: int = 10) -> SimilarS
         own = get_session(connection, session_id)
         _require_comparison(connection, session_id)
         scored = [(row.score, session_row(row)) for row in connection.execute(query)]
-        shown = sorted(scored, key=lambda pair: (-pair[0], session_key(pair[1])))[:limit]
+        shown = sorted(scored, key=lambda pair: (-pair[0], key_of(pair[1])))[:limit]
         ids = [row.id for _, row in shown]
         kpis = first_kpis(connection, ids)
         tags = tags_of(connection, ids)
@@ -97,7 +93,7 @@ def similar_sessions(store: Store, session_id: int, limit: int = 10) -> SimilarS
     copied = [name for name in Neighbor.__dataclass_fields__ if name in SessionRow.__dataclass_fields__]
     neighbors = [
         Neighbor(
-            session_key=session_key(row),
+            session_key=key_of(row),
             score=score,
             kpi=kpis.get(row.id),
             tags=tags[row.id],

@@ -7,12 +7,10 @@ from sqlalchemy import Connection, select
 from session_analytics_dagster.domain.clock import to_iso
 from session_analytics_dagster.domain.errors import NotFoundError
 from session_analytics_dagster.domain.labels import LABELS, LabelSource, LabelValue
-from session_analytics_dagster.queries.sessions import get_session
+from session_analytics_dagster.queries.sessions import LARGEST_INTEGER, get_session
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.tables.labels import heuristic_label, human_label, is_label
 from session_analytics_dagster.store.tables.sessions import turn
-
-_LARGEST_NUMBER = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ def turn_labels(store: Store, session_id: int, sequence_num: int) -> TurnLabels:
 def require_turn(connection: Connection, session_id: int, sequence_num: int) -> None:
     get_session(connection, session_id)
     query = select(turn.c.id).where(turn.c.session_id == session_id, turn.c.sequence_num == sequence_num)
-    if not 0 <= sequence_num <= _LARGEST_NUMBER or connection.scalar(query) is None:
+    if not 0 <= sequence_num <= LARGEST_INTEGER or connection.scalar(query) is None:
         raise NotFoundError(
             f"Session {session_id} has no turn {sequence_num}. `session-analytics sessions {session_id}` lists them."
         )

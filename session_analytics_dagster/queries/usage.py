@@ -11,6 +11,7 @@ from session_analytics_dagster.queries.calendar import Period, period_of_slot
 from session_analytics_dagster.queries.cost_sum import total_usd
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.noise import in_view
+from session_analytics_dagster.queries.session_keys import session_key
 from session_analytics_dagster.queries.session_sets import id_set, joined_ids
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.plain_rows import plain_rows
@@ -20,7 +21,6 @@ from session_analytics_dagster.store.tables.sessions import session, usage_rollu
 
 NONE = "(none)"
 
-session_key = session.c.copilot + ":" + session.c.native_id
 _SESSION_KEYS: dict[str, ColumnElement[Any]] = {
     "project": session.c.project,
     "session": session_key,

@@ -9,9 +9,11 @@ from sqlalchemy import Connection, delete, func, select
 
 from session_analytics_dagster.domain.hashing import fingerprint
 from session_analytics_dagster.queries.clusters import NO_EMBEDDINGS
+from session_analytics_dagster.queries.session_keys import session_key
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks, insert_rows
 from session_analytics_dagster.store.derivations import EDGES, SIMILAR_INPUT, get_fingerprint, set_fingerprint
+from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.tables.sessions import session
 from session_analytics_dagster.store.tables.similarity import compared_session, session_embedding, session_similarity
 
@@ -104,6 +106,8 @@ def _embeddings_state(connection: Connection) -> tuple[int, int]:
 
 
 def _compare(workspace: Workspace) -> None:
+    import numpy as np
+
     from session_analytics_dagster.domain.neighbors import nearest_neighbors
 
     store, settings = workspace.store, workspace.settings.similarity
@@ -114,8 +118,9 @@ def _compare(workspace: Workspace) -> None:
     progress = partial(workspace.progress, "Comparing sessions")
     for ids, vectors in groups:
         found = nearest_neighbors(vectors, settings.top_k, settings.threshold, progress)
-        columns = zip(*(column.tolist() for column in found), strict=True)
-        edges += [(ids[source], ids[target], score) for source, target, score in columns]
+        sources, targets = (np.take(ids, places) for places in (found.sources, found.targets))
+        order = np.lexsort((targets, sources))
+        edges += zip(*(column[order].tolist() for column in (sources, targets, found.scores)), strict=True)
     with store.write() as connection:
         # What was scrubbed or purged during the comparison must leave no edge.
         unchanged = {session_id for session_id, _ in versions & _versions(connection)}
@@ -129,18 +134,18 @@ def _compare(workspace: Workspace) -> None:
 
 
 def _versions(connection: Connection) -> set[tuple[int, int]]:
-    return {(row[0], row[1]) for row in connection.execute(select(*session_embedding.c["session_id", "embedded_ms"]))}
+    return set(plain_rows(connection, select(*session_embedding.c["session_id", "embedded_ms"])))
 
 
 def _load_groups(connection: Connection) -> list[_Group]:
     from session_analytics_dagster.domain.vectors import Space
 
     keys = defaultdict(list)
-    query = select(*session_embedding.c["provider", "model", "dim"], *session.c["copilot", "native_id", "id"])
-    for *space, copilot, native_id, session_id in connection.execute(query.join_from(session_embedding, session)):
-        keys[Space(*space)].append((f"{copilot}:{native_id}", session_id))
+    query = select(*session_embedding.c["provider", "model", "dim"], session_key, session.c.id)
+    for row in plain_rows(connection, query.join_from(session_embedding, session)):
+        keys[row[:3]].append(row[3:])
     # In order of key, so that ties fall the same way in every store.
-    groups = (_load_group(connection, space, [id_ for _, id_ in sorted(own)]) for space, own in keys.items())
+    groups = (_load_group(connection, Space(*space), [id_ for _, id_ in sorted(own)]) for space, own in keys.items())
     return [group for group in groups if group]
 
 
@@ -153,7 +158,7 @@ def _load_group(connection: Connection, space: "Space", session_ids: list[int]) 
     valid_ids: list[int] = []
     vectors = None
     for ids in chunks(session_ids, _LOADED_AT_ONCE):
-        rows = connection.execute(query.where(session_embedding.c.session_id.in_(ids)))
+        rows = plain_rows(connection, query.where(session_embedding.c.session_id.in_(ids)))
         stored = {session_id: unpack(version, space, vector) for session_id, version, vector in rows}
         for session_id in ids:
             if (vector := stored[session_id]) is not None:

@@ -11,6 +11,7 @@ from pytest import approx
 from session_analytics_dagster.config.layers import load_settings
 from session_analytics_dagster.config.mining_rules import conformance_rules
 from session_analytics_dagster.domain.dimensions import WORK_DIMENSIONS
+from session_analytics_dagster.domain.errors import UsageError
 from session_analytics_dagster.queries.process import process_conformance, process_loops, process_variants
 from session_analytics_dagster.queries.process_cases import process_cases
 from session_analytics_dagster.queries.process_map import process_map
@@ -73,7 +74,17 @@ def test_the_map_variants_and_loops_lead_to_their_cases(home, store_dsn):
     assert looping.cases[0].evidence_num == looping.cases[0].sequence_num + 4
     assert ask(process_cases, through="start, branch").total == 2
     assert ask(process_cases, variant="respond").total == 1
-    assert ask(process_cases, through="%").total == 0
+    assert ask(process_cases, through="commit,install").total == 0
+    for wrong in ({"through": "edit,%"}, {"through": ","}, {"variant": "start,respond"}, {"loop": "test,nope,test"}):
+        with pytest.raises(UsageError, match=r"is not a step\. Use some of: explore, .*respond"):
+            ask(process_cases, **wrong)
+
+
+def test_a_project_is_found_in_any_letter_case_of_any_script(home, store_dsn):
+    for day, name in enumerate(("École (1)", "Магазин", "магазин-2"), 1):
+        plant(home, lambda work: work.reply(), 1, first_day=day, cwd=f"/home/dev/{name}")
+    expected = {"éCOLE (1)": 1, "é": 1, "МАГАЗИН": 1, "АГАЗ": 2, "М.ГАЗИН": 0, "é[": 0}  # noqa: RUF001
+    assert {typed: ask(process_map, filters={"project": typed}).cases for typed in expected} == expected
 
 
 @pytest.mark.parametrize(

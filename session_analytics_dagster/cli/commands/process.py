@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from session_analytics_dagster.cli.filter_options import with_filters
-from session_analytics_dagster.cli.options import (
-    AsJson,
-    Db,
-    NoSync,
-)
+from session_analytics_dagster.cli.options import AsJson, Db, NoSync
 from session_analytics_dagster.domain.dimensions import ProcessFormat
 
 if TYPE_CHECKING:

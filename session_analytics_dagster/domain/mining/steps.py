@@ -9,6 +9,9 @@ from msgspec import Struct
 from session_analytics_dagster.domain.mining.rules import ProcessRules
 from session_analytics_dagster.domain.mining.timeline import Case
 
+# What stands before a case's first step, and after its last.
+START = "start"
+END = "end"
 # A case's steps are stored packed, so that a map of any selection is a few vector sums over one row per case.
 STEP_FIELDS = ("sequence_num", "at_ms", "duration_ms", "requests", "cost_usd")
 STEP_LAYOUT = Layout(f"<{len(STEP_FIELDS)}d")

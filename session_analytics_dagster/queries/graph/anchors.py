@@ -4,7 +4,7 @@ from typing import Any
 
 from session_analytics_dagster.domain.errors import NotFoundError, PrerequisiteError, UsageError
 from session_analytics_dagster.queries.filters import typed
-from session_analytics_dagster.queries.sessions import get_session
+from session_analytics_dagster.queries.sessions import get_session, key_of
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.graph.engine import GraphReader
 from session_analytics_dagster.store.graph.schema import primary_key
@@ -14,8 +14,7 @@ Node = dict[str, Any]
 
 def key_of_session(store: Store, session_id: int) -> str:
     with store.read() as connection:
-        row = get_session(connection, session_id)
-    return f"{row.copilot}:{row.session_id}"
+        return key_of(get_session(connection, session_id))
 
 
 def find_node(graph: GraphReader, label: str, key: str) -> Node:

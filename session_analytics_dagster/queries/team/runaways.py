@@ -8,6 +8,8 @@ from session_analytics_dagster.config.settings import RunawaySettings
 from session_analytics_dagster.domain.clock import MINUTE_MS
 from session_analytics_dagster.domain.money import rounded_usd
 from session_analytics_dagster.queries.listed_ids import listed_ids
+from session_analytics_dagster.queries.session_keys import session_key
+from session_analytics_dagster.queries.sessions import LARGEST_INTEGER
 from session_analytics_dagster.queries.team.alert_kinds import (
     Alert,
     RunawayCostAlert,
@@ -18,11 +20,9 @@ from session_analytics_dagster.queries.team.alert_kinds import (
     RunawayTurnFigures,
     RunawayTurnsAlert,
 )
-from session_analytics_dagster.queries.usage import session_key
 from session_analytics_dagster.store.rollups import TURN_FIGURES
 from session_analytics_dagster.store.tables.sessions import session, turn
 
-_LARGEST_LIMIT = 2**31 - 1
 # A person who refuses or interrupts a call is watching the session.
 _has_failure = turn.c.tool_error_count > turn.c.tool_refusal_count
 
@@ -47,7 +47,7 @@ def runaway_alerts(connection: Connection, limits: RunawaySettings, now_ms: int)
         select(_has_failure)
         .where(turn.c.session_id == bindparam("id"), turn.c.is_counted, turn.c.role != "system")
         .order_by(func.coalesce(turn.c.at_ms, 0).desc(), turn.c.sequence_num.desc())
-        .limit(min(limits.recent_turns, _LARGEST_LIMIT))
+        .limit(min(limits.recent_turns, LARGEST_INTEGER))
     )
     minutes = limits.recent_minutes
     for row in connection.execute(query).all():
