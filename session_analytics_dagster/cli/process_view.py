@@ -6,13 +6,23 @@ from datetime import tzinfo
 from rich.table import Table
 from rich.text import Text
 
-from session_analytics_dagster.cli.tables import bar, cell, console, counted, dollars, duration, local_time, new_table
+from session_analytics_dagster.cli.tables import (
+    bar,
+    cell,
+    console,
+    counted,
+    dollars,
+    duration,
+    local_time,
+    narrowed,
+    new_table,
+)
 from session_analytics_dagster.queries.process import ReworkLoop, RuleResult, Variant
 from session_analytics_dagster.queries.process_cases import CaseList
 from session_analytics_dagster.queries.process_map import Edge, Node
 from session_analytics_dagster.queries.process_report import ProcessOverview
 
-# A narrower terminal gets fewer columns, so that no word is broken.
+# In a narrower terminal, a rule's title goes below its name.
 _WIDE = 76
 _LONGEST_BAR = 20
 _BESIDE_BAR = 46
@@ -40,21 +50,17 @@ def print_overview(overview: ProcessOverview, limit: int) -> None:
 
 def print_cases(listed: CaseList, zone: tzinfo | None) -> None:
     screen = console()
-    is_wide = screen.width >= _WIDE
-    columns = ["Started", "Session", "Turn", "Steps", "Time", "Cost"] if is_wide else ["Session", "Turn", "Cost"]
-    table = new_table(["Request"], columns)
+    table = new_table(["Request"], ["Started", "Session", "Turn", "Steps", "Time", "Cost"])
     for case in listed.cases:
-        figures = {
-            "Started": local_time(case.started_at, zone),
-            "Session": str(case.session_id),
-            "Turn": str(case.evidence_num),
-            "Steps": str(len(case.activities)),
-            "Time": duration(case.duration_seconds),
-            "Cost": dollars(case.cost_usd),
-        }
-        table.add_row(cell(case.prompt, 60), *map(figures.get, columns))
+        table.add_row(
+            cell(case.prompt, 60),
+            local_time(case.started_at, zone),
+            *map(str, (case.session_id, case.evidence_num, len(case.activities))),
+            duration(case.duration_seconds),
+            dollars(case.cost_usd),
+        )
     if listed.cases:
-        screen.print(table, "")
+        screen.print(narrowed(table, "Steps", "Started", "Time"), "")
     screen.print(f"{len(listed.cases):,} of {counted(listed.total, 'case')}, costliest first.", style="dim")
 
 

@@ -165,15 +165,15 @@ def _occurrences(connection: Connection, id_: str, filters: Filters, limit: int)
 
 
 def _examples(connection: Connection, id_: str, filters: Filters) -> list[Example]:
-    sessions = func.count(incident.c.session_id.distinct())
     query = (
-        select(incident.c.example, func.count(), sessions)
+        select(incident.c.example, func.count(), func.count(incident.c.session_id.distinct()))
         .join_from(incident, session)
         .where(incident.c.finding_id == id_, incident.c.example.is_not(None), selected(filters))
         .group_by(incident.c.example)
-        .order_by(sessions.desc(), func.count().desc(), incident.c.example)
     )
-    return [Example(*row) for row in connection.execute(query.limit(_EXAMPLES))]
+    # Sorted here, as the order of text in PostgreSQL depends on its locale.
+    examples = (Example(*row) for row in connection.execute(query))
+    return sorted(examples, key=lambda each: (-each.sessions, -each.occurrences, each.text))[:_EXAMPLES]
 
 
 def _instruction_edits(connection: Connection, project: str | None) -> list[InstructionEdit]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import NamedTuple
 
 from session_analytics_dagster.domain.mining.rules import END_OF_CASE, ConformanceRule, ProcessRules
@@ -44,11 +43,14 @@ def check_rules(cases: list[Case], wanted: Mapping[str, ConformanceRule], rules:
 
 
 def _events(cases: list[Case], watched: set[str], rules: ProcessRules) -> Iterator[_Event]:
-    is_not_code = cache(re.compile(rules.not_code.files).search)
+    is_code: dict[str, bool] = {}
 
     def changes_code(call: Call) -> bool:
         if call.file_path:
-            return not all(map(is_not_code, call.file_paths))
+            for path in (paths := call.file_paths):
+                if path not in is_code:
+                    is_code[path] = not re.search(rules.not_code.files, path)
+            return any(map(is_code.get, paths))
         # In a compound command, the step that edits is most often a scratch file or folder.
         return call.activity == "edit" and call.command_head not in rules.not_code.heads
 
