@@ -124,7 +124,8 @@ class SessionAnalyses(_OfSession, frozen=True, kw_only=True):
 
 
 class SearchText(_Filtered, frozen=True, kw_only=True):
-    query: str
+    # Or Ollama lets a small model search for nothing, step after step.
+    query: Annotated[str, Meta(min_length=1)]
     limit: _Limit = 20
 
     def run(self, store: Store, settings: Settings) -> Found:
