@@ -6,10 +6,12 @@ import resource
 import shutil
 import signal
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from session_analytics_dagster.config.paths import data_paths
+from session_analytics_dagster.domain.errors import AnalyticsError
 from session_analytics_dagster.stages.ingest import writing
 from tests.support.faults import add_sessions, assert_exact, assert_explained
 from tests.support.postgres import PostgresServer
@@ -52,6 +54,17 @@ def test_a_disk_that_fills_loses_nothing(home):
         assert_exact(2)
     cli_json("ingest")
     assert_exact(402)
+
+
+def test_a_graph_is_not_begun_on_a_disk_without_room_for_it(home, monkeypatch):
+    add_sessions(home, 1)
+    sync("graph")
+    before = data_paths().default_graph.read_bytes()
+    add_sessions(home, 1)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _folder: SimpleNamespace(free=10**7))
+    with pytest.raises(AnalyticsError, match="Free some space"):
+        sync("graph")
+    assert data_paths().default_graph.read_bytes() == before
 
 
 @pytest.mark.skipif(os.geteuid() == 0 and sys.platform != "linux", reason="root can write anywhere")

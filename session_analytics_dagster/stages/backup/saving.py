@@ -35,7 +35,7 @@ def save_backup(workspace: Workspace, file: Path) -> BackupReport:
     if not store.is_shared:
         manifest.policy, manifest.installation_key = workspace.policy.fingerprint, store.installation.secret
         manifest.user_file, manifest.marks = _content(store.paths.user_file), _content(store.paths.home / MARKS_FILE)
-    with atomic_file(file) as draft, explained_failures(str(file)):
+    with atomic_file(file) as draft, explained_failures(str(file), "The backup"):
         _write_tables(store, draft)
         with read_only(draft) as database:
             [(manifest.sessions,)] = database.execute(f"SELECT count(*) FROM {session.name}")

@@ -1,6 +1,7 @@
 """The only importer of Kuzu."""
 
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 _LEAST_POOL_BYTES = 512 << 20
 _QUERY_SECONDS = 60
+# A file takes at most this much more than the rows that it is made from.
+_FILE_OVERHEAD_BYTES = 32 << 20
 
 
 class Answer(NamedTuple):
@@ -62,8 +65,10 @@ def open_graph(store: Store, kuzu_path: str) -> Iterator[GraphReader]:
 
 def write_graph(draft: Path, tables: Mapping[str, "pa.Table"]) -> None:
     """`tables` has the rows of each node and relationship table, by its name."""
+    data_bytes = sum(table.nbytes for table in tables.values())
+    _require_room(draft.parent, data_bytes + _FILE_OVERHEAD_BYTES)
     try:
-        with _connected(draft, sum(table.nbytes for table in tables.values()), read_only=False) as connection:
+        with _connected(draft, data_bytes, read_only=False) as connection:
             for name in (*NODES, *RELATIONSHIPS):
                 connection.execute(definition(name))
                 if len(tables[name]):
@@ -74,6 +79,15 @@ def write_graph(draft: Path, tables: Mapping[str, "pa.Table"]) -> None:
         raise AnalyticsError(
             f"The graph could not be written ({kind}). Any earlier one is intact. Check the free disk space and memory."
         ) from None
+
+
+def _require_room(folder: Path, needed_bytes: int) -> None:
+    """Kuzu aborts the whole process when the disk fills."""
+    if shutil.disk_usage(folder).free < needed_bytes:
+        raise AnalyticsError(
+            f"Building the graph needs {needed_bytes / 1e6:,.0f} MB in {folder.parent}. Any earlier one is intact. "
+            "Free some space, or set CCT_SA_KUZU_PATH to a file on another disk."
+        )
 
 
 @contextmanager
