@@ -17,6 +17,7 @@ EXAMPLE_ROOTS = {
     "CCT_SA_BENCHMARK_RUNS_ROOT": str(_EXAMPLES / "benchmark-runs"),
     "CCT_SA_ROUTING_EVIDENCE_ROOTS": str(_EXAMPLES / "routing/evidence"),
 }
+_NOTHING = "none"
 _BODIES = {
     "ask_question": {"question": "What keeps failing?"},
     "set_tag": {"on": True},
@@ -40,6 +41,10 @@ class Call:
     def path(self) -> str:
         return self.route.format_map({key: quote(str(value), safe="") for key, value in self.placeholders.items()})
 
+    @property
+    def names_nothing(self) -> bool:
+        return _NOTHING in self.placeholders.values()
+
     def send(self, client: httpx.Client) -> httpx.Response:
         return client.request(self.method, self.path, params=self.query, json=self.body)
 
@@ -54,7 +59,7 @@ def calls_for(document: dict[str, Any], samples: dict[str, Any]) -> Iterator[Cal
             key = parameter["name"]
             value = samples.get(f"{name}.{key}", samples.get(key))
             if value is None and parameter["required"]:
-                value = parameter["schema"].get("enum", ["none"])[0]
+                value = parameter["schema"].get("enum", [_NOTHING])[0]
             if value is not None:
                 given[parameter["in"]][key] = value
         yield Call(method.upper(), route, operation["tags"][0], given["path"], given["query"], _BODIES.get(name))

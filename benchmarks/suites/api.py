@@ -48,6 +48,7 @@ def _time(client: httpx.Client, call: Call, repeats: int) -> _Timing:
         started = time.perf_counter()
         response = call.send(client)
         times_ms.append((time.perf_counter() - started) * 1000)
-        if response.status_code == 500 or (call.subject in _INTERACTIVE and not response.is_success):
+        must_succeed = call.subject in _INTERACTIVE and not call.names_nothing
+        if response.status_code == 500 or (must_succeed and not response.is_success):
             raise BenchmarkError(f"{call.method} {call.path} answered {response.status_code}: {response.text}")
     return _Timing(call, response.status_code, times_ms[0], statistics.median(times_ms[1:]), max(times_ms))
