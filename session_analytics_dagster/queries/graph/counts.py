@@ -6,9 +6,10 @@ from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.graph.engine import open_graph
 from session_analytics_dagster.store.graph.schema import NODES, RELATIONSHIPS
 
+# Kuzu miscounts a `CASE` whose condition is a bare boolean property, so every query here compares it with `true`.
 _TOOL_FAILURES = """
 MATCH (call:ToolInvocation)
-RETURN call.tool_name AS tool, count(*) AS invocations, count(CASE WHEN call.is_error THEN 1 END) AS errors
+RETURN call.tool_name AS tool, count(*) AS invocations, count(CASE WHEN call.is_error = true THEN 1 END) AS errors
 ORDER BY errors DESC, invocations DESC, tool LIMIT 25
 """
 _PROJECTS = """

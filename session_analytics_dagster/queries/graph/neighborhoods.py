@@ -27,7 +27,7 @@ def session_view(store: Store, kuzu_path: str, session_id: int) -> GraphView:
         drawing.triples(graph.rows(f"{_CONTEXT} RETURN s, r, n ORDER BY label(r), n.name", key=key))
         tools = graph.rows(
             f"{_CALLS_OF_SESSION} RETURN call.tool_name AS tool, count(*) AS calls, "
-            "count(CASE WHEN call.is_error THEN 1 END) ORDER BY calls DESC, tool",
+            "count(CASE WHEN call.is_error = true THEN 1 END) ORDER BY calls DESC, tool",
             key=key,
         )
         files = graph.rows(
