@@ -1,12 +1,13 @@
 """Finds the whole text of a session's turns in its transcripts."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from session_analytics_dagster.domain.records import PREVIEW_CHARS, Transcript, Turn
 from session_analytics_dagster.sources.discovery import SourceFile
@@ -32,19 +33,38 @@ class Reading:
     deferred: set[int] = field(default_factory=set)
 
 
+class Origin(NamedTuple):
+    """A file that a session was read from, and the session's id in it."""
+
+    copilot: str
+    native_id: str
+    path: str
+
+
+def origins_of(connection: Connection, installation_id: str, session_ids: list[int]) -> dict[int, list[Origin]]:
+    query = (
+        select(*session.c["id", "copilot", "native_id"], source_file.c.path)
+        .select_from(session.join(session_source).join(source_file))
+        .where(session.c.id.in_(session_ids), source_file.c.installation_id == installation_id)
+    )
+    origins = defaultdict(list)
+    for session_id, *origin in connection.execute(query):
+        origins[session_id].append(Origin(*origin))
+    return origins
+
+
 class TextFinder:
     def __init__(self, workspace: Workspace) -> None:
         self.files_read = 0
-        self._store = workspace.store
         self._parser = Parser(parse_rules(workspace))
         # One file can hold many sessions, which then come one after the other.
         self._transcripts = lru_cache(1)(self._read)
 
-    def find(self, session_id: int, lengths: Mapping[int, int], wanted: set[int]) -> Reading:
+    def find(self, origins: list[Origin], lengths: Mapping[int, int], wanted: set[int]) -> Reading:
         """`lengths` holds the stored length of each of the session's turns, by key."""
         reading = Reading()
         missing = set(wanted)
-        for path, turns in self._files_of(session_id) if wanted else ():
+        for path, turns in self._files_of(origins) if wanted else ():
             for turn in turns:
                 key, text = turn.turn_key, turn.content_preview
                 stored_length = lengths.get(key, 0)
@@ -59,16 +79,9 @@ class TextFinder:
                 break
         return reading
 
-    def _files_of(self, session_id: int) -> Iterator[tuple[str, list[Turn]]]:
+    def _files_of(self, origins: list[Origin]) -> Iterator[tuple[str, list[Turn]]]:
         """Newest first, since that is where a growing session has its new turns."""
-        query = (
-            select(session.c.copilot, session.c.native_id, source_file.c.path)
-            .select_from(session.join(session_source).join(source_file))
-            .where(session.c.id == session_id, source_file.c.installation_id == self._store.installation_id)
-        )
-        with self._store.read() as connection:
-            rows = connection.execute(query).all()
-        present = [(changed, *row) for row in rows if (changed := _last_changed(row.path)) is not None]
+        present = [(changed, *origin) for origin in origins if (changed := _last_changed(origin.path)) is not None]
         for _, copilot, native_id, path in sorted(present, reverse=True):
             own = [each for each in self._transcripts(copilot, path) if each.native_id == native_id]
             yield path, [turn for transcript in own for turn in transcript.turns]

@@ -9,10 +9,11 @@ from session_analytics_dagster.domain.clock import now_ms
 from session_analytics_dagster.domain.policy import is_looser, strictest
 from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.stages.archive.queue import checked_sessions, queued_sessions
-from session_analytics_dagster.stages.archive.reading import Reading, TextFinder
+from session_analytics_dagster.stages.archive.reading import Reading, TextFinder, origins_of
 from session_analytics_dagster.stages.archive.report import ArchiveReport
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.archive import Document, dequeue, enqueue, save_documents
+from session_analytics_dagster.store.bulk import chunks
 from session_analytics_dagster.store.holders import load_workplaces, modes_of_others
 from session_analytics_dagster.store.tables.archive import archive_queue, document_of_turn, trace_document
 from session_analytics_dagster.store.tables.sessions import turn
@@ -61,38 +62,44 @@ def _batches(workspace: Workspace, finder: TextFinder, rewrite: bool) -> Iterato
     with workspace.store.read() as connection:
         queued = connection.execute(queued_sessions(workspace)).all()
     batch, size = [], 0
-    for done, (session_id, ticket) in enumerate(queued, 1):
-        with workspace.store.read() as connection:
-            slots = _slots(workspace, connection, session_id, rewrite)
-        lengths = {slot.turn_key: slot.length for slot in slots}
-        reading = finder.find(session_id, lengths, {slot.turn_key for slot in slots if slot.is_wanted})
-        batch.append(_Read(session_id, ticket, reading))
-        size += sum(len(found.text) for found in reading.texts.values())
+    for done, read in enumerate(_reads(workspace, finder, dict(queued), rewrite), 1):
+        batch.append(read)
+        size += sum(len(found.text) for found in read.reading.texts.values())
         if size >= _BATCH_CHARS or len(batch) >= _BATCH_SESSIONS or done == len(queued):
             yield batch
             batch, size = [], 0
         workspace.progress("Archiving text", done, len(queued))
 
 
-def _slots(workspace: Workspace, connection: Connection, session_id: int, rewrite: bool) -> list[_Slot]:
-    floor = strictest(
-        workspace.policy.verdict(load_workplaces(connection, [session_id])[session_id]).mode,
-        modes_of_others(connection, workspace.store.installation_id, [session_id])[session_id],
-    )
+def _reads(workspace: Workspace, finder: TextFinder, tickets: dict[int, str], rewrite: bool) -> Iterator[_Read]:
+    for ids in chunks(tickets, _BATCH_SESSIONS):
+        with workspace.store.read() as connection:
+            slots = _slots(workspace, connection, ids, rewrite)
+            origins = origins_of(connection, workspace.store.installation_id, ids)
+        for session_id in ids:
+            lengths = {slot.turn_key: slot.length for slot in slots[session_id]}
+            wanted = {slot.turn_key for slot in slots[session_id] if slot.is_wanted}
+            yield _Read(session_id, tickets[session_id], finder.find(origins[session_id], lengths, wanted))
+
+
+def _slots(workspace: Workspace, connection: Connection, ids: list[int], rewrite: bool) -> dict[int, list[_Slot]]:
+    workplaces = load_workplaces(connection, ids)
+    demanded = modes_of_others(connection, workspace.store.installation_id, ids)
+    floors = {each: strictest(workspace.policy.verdict(workplaces[each]).mode, demanded[each]) for each in ids}
     query = (
         select(
-            *turn.c["turn_key", "sequence_num", "content_length", "redaction_mode"],
+            *turn.c["session_id", "turn_key", "sequence_num", "content_length", "redaction_mode"],
             *trace_document.c["content_length", "redaction_mode"],
         )
         .select_from(turn.outerjoin(trace_document, document_of_turn))
-        .where(turn.c.session_id == session_id, turn.c.content_length > 0)
+        .where(turn.c.session_id.in_(ids), turn.c.content_length > 0)
     )
     rows: Sequence[Any] = connection.execute(query).all()
-    slots = []
-    for turn_key, sequence_num, length, turn_mode, archived_length, archived_mode in rows:
-        mode = strictest(floor, turn_mode)
+    slots: dict[int, list[_Slot]] = {each: [] for each in ids}
+    for session_id, turn_key, sequence_num, length, turn_mode, archived_length, archived_mode in rows:
+        mode = strictest(floors[session_id], turn_mode)
         is_wanted = rewrite or archived_mode is None or archived_length < length or is_looser(mode, archived_mode)
-        slots.append(_Slot(turn_key, sequence_num, length, mode, archived_length or 0, is_wanted))
+        slots[session_id].append(_Slot(turn_key, sequence_num, length, mode, archived_length or 0, is_wanted))
     return slots
 
 
@@ -104,10 +111,11 @@ def _write(
     still_queued = queued_sessions(workspace).where(archive_queue.c.session_id.in_([read.session_id for read in batch]))
     tickets = dict(connection.execute(still_queued).all())
     current = [read for read in batch if tickets.get(read.session_id) == read.ticket]
+    slots = _slots(workspace, connection, [read.session_id for read in current], rewrite)
     documents: list[Document] = []
     for session_id, _, reading in current:
         documents_before = len(documents)
-        for slot in _slots(workspace, connection, session_id, rewrite):
+        for slot in slots[session_id]:
             found = reading.texts.get(slot.turn_key)
             # A shortened transcript never replaces a fuller copy.
             if found and slot.is_wanted and len(found.text) >= slot.archived_length:
