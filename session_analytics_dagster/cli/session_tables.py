@@ -3,8 +3,10 @@
 from datetime import tzinfo
 from pathlib import PureWindowsPath
 
+from rich.console import Console
 from rich.text import Text
 
+from session_analytics_dagster.cli.long_table import Line, print_long_table
 from session_analytics_dagster.cli.output import one_line
 from session_analytics_dagster.cli.tables import cell, console, counted, dollars, duration, local_time, new_table
 from session_analytics_dagster.queries.session_detail import SessionDetail
@@ -73,24 +75,25 @@ def print_session(detail: SessionDetail, zone: tzinfo | None) -> None:
     screen.print()
     agent_types = {subagent.agent_id: subagent.agent_type for subagent in detail.subagents}
     width = max(screen.width - _TIMELINE_MARGIN, 20)
-    table = new_table(["Turn", "Time", "Who", "What"], ["Cost"])
+    lines = []
     for turn in detail.turns:
-        who = "you" if turn.role == "user" else "agent"
+        who, style = ("you", "bold") if turn.role == "user" else ("agent", "")
         if turn.agent_id:
             who = f"↳ {agent_types.get(turn.agent_id) or 'subagent'}"
-        table.add_row(
-            str(turn.sequence_num),
-            local_time(turn.timestamp, zone, "%H:%M:%S"),
-            cell(who, 12),
-            Text("\n").join(_lines(turn, width)),
-            dollars(turn.cost_usd) if turn.cost_usd is not None else "" if turn.is_counted else "copy",
-            style="bold" if turn.role == "user" else None,
-        )
-    screen.print(table)
+        cost = dollars(turn.cost_usd) if turn.cost_usd is not None else "" if turn.is_counted else "copy"
+        first, *rest = _lines(screen, turn, width)
+        time = local_time(turn.timestamp, zone, "%H:%M:%S")
+        lines.append(Line([str(turn.sequence_num), time, cell(who, 12), first, cost], style))
+        lines += [Line(["", "", "", each, ""], style) for each in rest]
+    print_long_table(screen, ["Turn", "Time", "Who", "What", "Cost"], ["Cost"], lines)
 
 
-def _lines(turn: TurnView, width: int) -> list[Text]:
-    lines = [cell(turn.content_preview, width * (3 if turn.role == "user" else 1))] if turn.content_preview else []
+def _lines(screen: Console, turn: TurnView, width: int) -> list[Text]:
+    lines: list[Text] = []
+    if turn.content_preview:
+        is_prompt = turn.role == "user"
+        text = cell(turn.content_preview, width * (3 if is_prompt else 1))
+        lines += text.wrap(screen, width) if is_prompt else [text]
     lines += [cell(_call_line(call), width, "red" if call.is_error else "dim") for call in turn.calls]
     if turn.error_class:
         lines.append(cell(f"request failed: {turn.error_class}", width, "red"))
