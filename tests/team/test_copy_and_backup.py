@@ -178,6 +178,7 @@ def test_a_restored_store_is_the_one_that_was_saved(home, store_dsn, models, mon
     file = cli_json("backup", tmp_path)["file"]
     assert (os.listdir(tmp_path), os.stat(file).st_mode & 0o777) == ([os.path.basename(file)], 0o600)
     assert "exists" in cli("backup", file).stderr
+    assert "no folder" in cli("backup", f"{tmp_path}/missing/").stderr
     later = talk(home, "laterword")
     sync()
     assert "--yes" in cli("restore", file).stderr

@@ -1,5 +1,6 @@
 """The `backup` command."""
 
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def backup(
-    destination: Annotated[Path, typer.Argument(help="A new file, or a folder to put a dated one in.")] = Path(),
+    destination: Annotated[str, typer.Argument(help="A new file, or a folder to put a dated one in.")] = ".",
     as_json: AsJson = False,
     db: Db = None,
 ) -> None:
@@ -22,8 +23,8 @@ def backup(
     from session_analytics_dagster.stages.backup.saving import save_backup
     from session_analytics_dagster.stages.workspace import open_workspace
 
-    file = destination.expanduser().absolute()
-    if file.is_dir():
+    file = Path(destination).expanduser().absolute()
+    if file.is_dir() or destination.endswith(("/", os.sep)):
         file /= f"session-analytics-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
     with open_workspace({"dsn": db}) as workspace:
         print_report(save_backup(workspace, file), as_json)
