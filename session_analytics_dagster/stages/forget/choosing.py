@@ -3,11 +3,12 @@
 import os
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from session_analytics_dagster.domain.errors import NotFoundError, UsageError
 from session_analytics_dagster.domain.hashing import identity_key
 from session_analytics_dagster.domain.storable import storable
+from session_analytics_dagster.queries import any_case
 from session_analytics_dagster.queries.sessions import resolve_session
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.holders import load_workplaces
@@ -82,7 +83,7 @@ def _project_name(connection: Connection, reference: str) -> str:
     )
     for is_meant in (
         session.c.project == text,
-        func.lower(session.c.project) == func.lower(text),
+        any_case.equals(session.c.project, text),
         session.c.project_path.in_(paths) | began_there.exists(),
     ):
         query = select(session.c.project).where(is_meant, session.c.project.is_not(None)).distinct()

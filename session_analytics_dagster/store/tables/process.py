@@ -15,6 +15,7 @@ mined_session = Table(
     info=DERIVED_FROM_TEXT,
 )
 
+# Part of the released format. Nothing writes or reads it.
 turn_activity = Table(
     "turn_activity",
     metadata,
