@@ -1,7 +1,6 @@
 """Writes docs/commands.md from the commands themselves: `python -m tests.docs.command_reference`."""
 
 from pathlib import Path
-from typing import Literal, get_args, get_origin
 
 from typer.main import get_command
 
@@ -53,8 +52,7 @@ def table(rows):
 
 
 def row(parameter):
-    annotation = parameter.type_descriptor.annotation
-    choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+    choices = getattr(parameter.type, "choices", ())
     value = parameter.metavar or parameter.name.upper()
     if parameter.param_type_name == "argument":
         spelling = value if parameter.required or value.startswith("[") else f"[{value}]"
