@@ -27,7 +27,7 @@ export function CostCards() {
             bars={by_activity.map(({ activity, cost_usd }) => ({
               name: words(activity),
               value: cost_usd,
-              href: filteredHref("/process", { through: activity }),
+              href: activity === "(none)" ? undefined : filteredHref("/process", { through: activity }),
             }))}
           />
           <CostCard
