@@ -1,6 +1,6 @@
 """Keeps each session's totals equal to the sum of its turns, in the transaction that changes them."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Collection
 from typing import Any
 
@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from session_analytics_dagster.domain.records import MAIN_AGENT
 from session_analytics_dagster.store.bulk import Row, chunks, insert_rows, update_rows
+from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.tables.sessions import (
     SLOT_MS,
     failed_call,
@@ -71,6 +72,9 @@ _SESSION_COUNTERS = {
     "refusal_count": "tool_refusals",
 }
 _SESSION_COLUMNS = ("started_ms", "ended_ms", "model", "branch", "cost_usd", *_SESSION_COUNTERS)
+_ROLLUP_COLUMNS = ("session_id", "slot_ms", "model", "branch", "agent_type", *TURN_FIGURES, "latencies_ms")
+# Its fields are read ten times as fast as those of SQLAlchemy's rows.
+_Group: Any = namedtuple("_Group", (*_ROLLUP_COLUMNS, "first_ms", "last_ms"))  # type: ignore[misc]
 _slot_ms = (turn.c.at_ms - turn.c.at_ms % SLOT_MS).label("slot_ms")
 _latencies_ms = func.aggregate_strings(case((turn.c.role == "assistant", cast(turn.c.latency_ms, Text))), ",")
 
@@ -86,9 +90,8 @@ def refresh_usage(connection: Connection, session_ids: Collection[int]) -> None:
     """The part of `refresh_sessions` that a change of cost calls for."""
     for ids in chunks(session_ids):
         groups = _grouped_turns(connection, ids)
-        columns = ("session_id", "slot_ms", "model", "branch", "agent_type", *TURN_FIGURES, "latencies_ms")
         connection.execute(delete(usage_rollup).where(usage_rollup.c.session_id.in_(ids)))
-        insert_rows(connection, usage_rollup, columns, [group[: len(columns)] for group in groups])
+        insert_rows(connection, usage_rollup, _ROLLUP_COLUMNS, [group[: len(_ROLLUP_COLUMNS)] for group in groups])
         by_session = defaultdict(list)
         for group in groups:
             by_session[group.session_id].append(group)
@@ -136,14 +139,14 @@ def _grouped_turns(connection: Connection, session_ids: list[int]) -> list[Any]:
             *keys,
             *(figure.label(name) for name, figure in TURN_FIGURES.items()),
             _latencies_ms,
-            func.min(turn.c.at_ms).label("first_ms"),
-            func.max(turn.c.at_ms).label("last_ms"),
+            func.min(turn.c.at_ms),
+            func.max(turn.c.at_ms),
         )
         .select_from(turn.outerjoin(subagent, own_subagent))
         .where(turn.c.session_id.in_(session_ids), turn.c.is_counted)
         .group_by(*(literal_column(str(place)) for place in range(1, len(keys) + 1)))
     )
-    return list(connection.execute(query))
+    return list(map(_Group._make, plain_rows(connection, query)))
 
 
 def _summary(groups: list[Any]) -> Row:
