@@ -22,6 +22,7 @@ from session_analytics_dagster.stages.ingest.forgotten import take_forgotten
 from session_analytics_dagster.stages.ingest.people import register_developer
 from session_analytics_dagster.stages.ingest.report import IngestReport
 from session_analytics_dagster.stages.ingest.writing import parse_rules
+from session_analytics_dagster.stages.redaction.masking_version import note_masking_unknown
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.archive import load_documents, save_documents
 from session_analytics_dagster.store.bulk import update_rows
@@ -109,6 +110,7 @@ class _Copier:
             admitted = [
                 each for each in arrivals.values() if not workspace.policy.verdict(each.workplaces).opted_out_by
             ]
+            note_masking_unknown(workspace.store, target)
             merged = IngestReport()
             ids = store_sessions(workspace, target, admitted, self._rules, merged, rewrite=False)
             new_ids = {by_key[key].id: session_id for key, session_id in ids.items()}

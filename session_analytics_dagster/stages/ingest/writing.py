@@ -15,6 +15,7 @@ from session_analytics_dagster.stages.ingest.batch import Arrival, store_session
 from session_analytics_dagster.stages.ingest.forgotten import take_forgotten
 from session_analytics_dagster.stages.ingest.planning import Plan, plan_files
 from session_analytics_dagster.stages.ingest.report import IngestReport
+from session_analytics_dagster.stages.redaction.masking_version import note_masked_if_empty
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.exclusions import load_exclusions, save_exclusions
 from session_analytics_dagster.store.holders import load_choices, load_workplaces
@@ -81,6 +82,7 @@ def _store_files(
     opted_out: dict[str, str | None] = {}
     for files in _batches(results):
         with workspace.store.write() as connection:
+            note_masked_if_empty(workspace.store, connection)
             arrivals = _arrivals(connection, files)
             admitted = _admit(workspace, connection, files, arrivals, opted_out)
             session_ids = store_sessions(workspace, connection, list(arrivals.values()), rules, report, rewrite=rewrite)

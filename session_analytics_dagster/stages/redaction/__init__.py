@@ -2,6 +2,7 @@
 
 from sqlalchemy import Select
 
+from session_analytics_dagster.stages.redaction.masking_version import is_masking_stale
 from session_analytics_dagster.stages.redaction.report import RedactionReport
 from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks
@@ -18,7 +19,8 @@ def is_pending(workspace: Workspace) -> bool:
         return True
     with workspace.store.read() as connection:
         is_unchecked = connection.scalar(_unchecked_sessions(workspace).limit(1)) is not None
-        return is_unchecked or bool(compaction_requests(connection, workspace.store.installation_id))
+        is_behind = is_unchecked or is_masking_stale(workspace.store, connection)
+        return is_behind or bool(compaction_requests(connection, workspace.store.installation_id))
 
 
 def input_versions(workspace: Workspace) -> dict[str, str]:
@@ -28,11 +30,13 @@ def input_versions(workspace: Workspace) -> dict[str, str]:
 def run(workspace: Workspace, *, dry_run: bool = False) -> RedactionReport:
     # A report with nothing new never gets here, and should not pay for these imports.
     from session_analytics_dagster.stages.redaction.enforcing import enforce
+    from session_analytics_dagster.stages.redaction.remasking import remask
     from session_analytics_dagster.stages.redaction.review import review_sessions
 
     store = workspace.store
     with store.read() as connection:
         session_ids = list(connection.scalars(_unchecked_sessions(workspace)))
+        needs_masking = is_masking_stale(store, connection)
     report = RedactionReport(is_dry_run=dry_run, checked_ids=session_ids)
     for ids in chunks(session_ids, _BATCH_SESSIONS):
         with store.read() if dry_run else store.write() as connection:
@@ -41,6 +45,8 @@ def run(workspace: Workspace, *, dry_run: bool = False) -> RedactionReport:
                 enforce(workspace, connection, review)
         if report.by_project:
             workspace.progress("Applying the privacy policy", report.sessions_checked, len(session_ids))
+    if needs_masking:
+        remask(workspace, report)
     if not dry_run:
         clear_traces(store)
     return report
