@@ -2,10 +2,14 @@
 
 import re
 import string
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from functools import cache
+from operator import itemgetter
 
 from msgspec import Struct
+
+from session_analytics_dagster.domain.markers import MARKER
 
 SECRET_MARKER = "[secret redacted]"
 # No rule needs to see further than this past the start of a secret to recognise it.
@@ -60,6 +64,9 @@ class SecretMasker:
         # Every rule sees the original text, so that one rule's marker cannot hide a secret from another.
         if not (spans := self._spans(text)):
             return text
+        # Stored text is masked again after an upgrade, and a part of a marker is no secret.
+        markers = [marker.span() for marker in MARKER.finditer(text)]
+        spans = [(start, end) for start, end in spans if not _is_inside(markers, start, end)]
         pieces: list[str] = []
         position = 0
         for start, end in sorted(spans):
@@ -116,6 +123,11 @@ class _Hints:
         return {
             name for first in below if first in text for hint in below[first] if hint in text for name in rules[hint]
         }
+
+
+def _is_inside(ordered_spans: list[tuple[int, int]], start: int, end: int) -> bool:
+    before = bisect_right(ordered_spans, start, key=itemgetter(0))
+    return before > 0 and end <= ordered_spans[before - 1][1]
 
 
 def _looks_random(word: str) -> bool:

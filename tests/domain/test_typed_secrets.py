@@ -24,3 +24,8 @@ def test_secrets_typed_in_ordinary_ways_are_masked():
 def test_talk_about_secrets_is_left_alone():
     for line in lines_of("harmless_prose.txt"):
         assert mask(line) == line
+
+
+def test_no_part_of_a_marker_is_masked():
+    for marker in ("[secret redacted]", "[code redacted 120 chars sha256:0a1b2c3d4e5f]"):
+        assert mask(f"htpasswd -b .htpasswd {marker}") == f"htpasswd -b .htpasswd {marker}"
