@@ -96,6 +96,8 @@ class PrivacyPolicy(Struct, frozen=True):
 
     def verdict(self, workplaces: Collection[Workplace]) -> Verdict:
         """A session gets the strictest treatment that any of its directories calls for."""
+        if not self.projects:
+            return Verdict(self.default_mode)
         modes: list[RedactionMode] = []
         archived: list[bool] = []
         opted_out: list[str] = []
@@ -127,8 +129,6 @@ class PrivacyPolicy(Struct, frozen=True):
         return any(_unpunctuated(part) in _unpunctuated(file_path) for part in parts)
 
     def _rules_of(self, workplace: Workplace) -> dict[str, ProjectRule]:
-        if not self.projects:
-            return {}
         places = [_comparable(path) for path in (workplace.path, workplace.repository_root) if path]
         roots = {_comparable(path) for path in (workplace.checkout_root, workplace.repository_root) if path}
         ids = {rule.id for rule in self.project_ids if rule.matches(*places)}

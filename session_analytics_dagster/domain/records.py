@@ -12,6 +12,7 @@ TurnKind = Literal["prompt", "command", "response", "compaction", "advisor", "ap
 
 PREVIEW_CHARS = 500
 MAIN_AGENT = ""
+PHASES = ("research", "plan", "build", "review")
 # The raw name of what a client did with no call from the model. It is kept as a call, but is not counted as one.
 CLIENT_ACTION = "(client)"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from session_analytics_dagster.config.settings import Settings
 from session_analytics_dagster.domain.mining.workflow import FeatureCourse, feature_courses
 from session_analytics_dagster.sources.git_checkout import inspect_workplace
-from session_analytics_dagster.sources.pi_workflow import read_workflow, workflow_projects
+from session_analytics_dagster.sources.pi.workflow import read_workflow, workflow_projects
 
 RETENTION_CAP = 50
 _ABSENCE_NOTE = (

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 
 from session_analytics_dagster.config.settings import Settings
+from session_analytics_dagster.config.value_types import COPILOT_IDS
 from session_analytics_dagster.domain.hashing import KeyedHasher
 from session_analytics_dagster.sources.discovery import discover, roots_of
-from session_analytics_dagster.sources.reader import COPILOTS
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class SourceRoot:
 
 def source_roots(settings: Settings) -> list[SourceRoot]:
     roots = []
-    for copilot in COPILOTS:
+    for copilot in COPILOT_IDS:
         for root in roots_of(copilot, settings.sources):
             found = discover(copilot, [root], KeyedHasher(b""))
             roots.append(

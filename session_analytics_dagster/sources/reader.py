@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_READER_MODULES = {"claude-code": "claude_code", "codex": "codex", "gemini": "gemini", "pi": "pi", "aider": "aider"}
-COPILOTS = tuple(_READER_MODULES)
 _LISTED_SKIPS = 20
 
 
@@ -75,5 +73,6 @@ class Reader(Protocol):
 
 
 def reader_for(copilot: str) -> Reader:
-    reader: Reader = import_module(f"{__package__}.{_READER_MODULES[copilot]}")
+    """Its module is named after the id."""
+    reader: Reader = import_module(f"{__package__}.{copilot.replace('-', '_')}")
     return reader

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from session_analytics_dagster.config.value_types import COPILOT_IDS
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.search import search
-from session_analytics_dagster.sources.reader import COPILOTS
 from session_analytics_dagster.stages import archive, ingest, redaction
 from session_analytics_dagster.stages.workspace import open_workspace
 from session_analytics_dagster.store.tables.labels import heuristic_label, session_analysis
@@ -213,4 +213,4 @@ def test_every_clients_turns_are_archived_whole(homes, test_data, home):
         "SELECT s.copilot, d.content_length = t.content_length FROM trace_document d "
         "JOIN copilot_turn t USING (session_id, sequence_num) JOIN copilot_session s ON s.id = d.session_id"
     )
-    assert set(archived) == {(copilot, True) for copilot in COPILOTS}
+    assert set(archived) == {(copilot, True) for copilot in COPILOT_IDS}

@@ -8,10 +8,10 @@ from session_analytics_api.dependencies import Context, CurrentWorkspace
 from session_analytics_api.routing import api_router
 from session_analytics_dagster.config.layers import load_saved_settings
 from session_analytics_dagster.config.settings import JudgeChoice
+from session_analytics_dagster.config.value_types import COPILOT_IDS
 from session_analytics_dagster.domain.records import RedactionMode
 from session_analytics_dagster.queries.projects import ProjectRedaction, project_redaction
 from session_analytics_dagster.sources.discovery import roots_of
-from session_analytics_dagster.sources.reader import COPILOTS
 from session_analytics_dagster.store.probing import ConnectionReport, probe_connection
 
 router = api_router("settings")
@@ -51,7 +51,7 @@ def settings_summary(context: Context) -> SettingsSummary:
         dsn_dialect="sqlite" if settings.dsn.startswith("sqlite") else "postgresql",
         kuzu_path=settings.kuzu_path,
         redaction_mode=settings.redaction_mode,
-        sources={copilot: list(map(str, roots_of(copilot, settings.sources))) for copilot in COPILOTS},
+        sources={copilot: list(map(str, roots_of(copilot, settings.sources))) for copilot in COPILOT_IDS},
         judge=settings.judge.default,
         routing_evidence=RoutingEvidenceRoots(root_count > 0, root_count),
     )

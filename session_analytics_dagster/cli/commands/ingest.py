@@ -30,9 +30,9 @@ def ingest(
     from session_analytics_dagster.cli.nothing_found import explain_empty
     from session_analytics_dagster.cli.output import print_report
     from session_analytics_dagster.cli.pipeline import catch_up, materialize
+    from session_analytics_dagster.config.value_types import COPILOT_IDS
     from session_analytics_dagster.queries.filters import parse_copilots
     from session_analytics_dagster.queries.prices import unpriced_models
-    from session_analytics_dagster.sources.reader import COPILOTS
     from session_analytics_dagster.stages.catalogue import CATCH_UP
     from session_analytics_dagster.stages.ingest import idle_report
     from session_analytics_dagster.stages.ingest.people import register_developer
@@ -41,7 +41,7 @@ def ingest(
 
     only = parse_copilots(copilots)
     folders = [str(root.absolute()) for root in roots or ()]
-    sources = {f"sources.{copilot}": folders or None for copilot in only or COPILOTS}
+    sources = {f"sources.{copilot}": folders or None for copilot in only or COPILOT_IDS}
     with open_workspace({"dsn": db, "developer_id": developer_id, **sources}) as workspace:
         workspace.redact_flag, workspace.only_copilots = redact, only
         search_again(workspace)

@@ -14,12 +14,11 @@ def list_clients(as_json: AsJson = False) -> None:
     """List the clients that can be read, where each is looked for, and the judges."""
     from session_analytics_dagster.cli.output import print_json
     from session_analytics_dagster.config.layers import load_settings
-    from session_analytics_dagster.config.value_types import JudgeBackend
+    from session_analytics_dagster.config.value_types import COPILOT_IDS, JudgeBackend
     from session_analytics_dagster.sources.discovery import roots_of
-    from session_analytics_dagster.sources.reader import COPILOTS
 
     sources = load_settings().sources
-    roots = {copilot: [str(root) for root in roots_of(copilot, sources)] for copilot in COPILOTS}
+    roots = {copilot: [str(root) for root in roots_of(copilot, sources)] for copilot in COPILOT_IDS}
     if as_json:
         print_json(
             {"copilots": [{"id": id_, "roots": own} for id_, own in roots.items()], "judges": get_args(JudgeBackend)}

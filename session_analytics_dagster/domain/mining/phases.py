@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from session_analytics_dagster.domain.mining.rules import PhaseRules
 from session_analytics_dagster.domain.mining.timeline import Case, Move
 
-PHASES = ("research", "plan", "build", "review")
-
 
 def mark_skills(case: Case) -> None:
     """A skill or slash command holds from where it is loaded to the next one, or to the end of the case."""

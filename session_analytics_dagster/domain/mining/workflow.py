@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from typing_extensions import TypedDict
 
 from session_analytics_dagster.domain.clock import parse_instant
-from session_analytics_dagster.domain.mining.phases import PHASES
+from session_analytics_dagster.domain.records import PHASES
 
 Direction = Literal["forward", "backward", "same", "unknown"]
 PhaseMove = TypedDict("PhaseMove", {"from": str, "to": str, "kind": Direction, "at": str | None})

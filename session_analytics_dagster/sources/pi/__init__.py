@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 VERSION = 1
 MARK = rb'"type":\s*"session"|"role":\s*"toolResult"|"workerId":'
-PHASES = ("research", "plan", "build", "review")
 WORKERS_FILE = "worker-analytics.jsonl"
 CHECKPOINT_FILE = "pi-session.json"
 HEARTBEAT_FILE = "heartbeat.json"

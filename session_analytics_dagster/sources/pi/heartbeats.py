@@ -7,7 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from session_analytics_dagster.domain.clock import DAY_MS, now_ms, parse_instant
-from session_analytics_dagster.sources.pi import HEARTBEAT_FILE, PHASES
+from session_analytics_dagster.domain.records import PHASES
+from session_analytics_dagster.sources.pi import HEARTBEAT_FILE
 
 _MAX_BYTES = 2**16
 _MAX_CHECKPOINTS = 10**9

@@ -10,9 +10,9 @@ from msgspec import Struct
 from session_analytics_dagster.config.foreign_files import read_bytes
 from session_analytics_dagster.domain.clock import parse_instant
 from session_analytics_dagster.domain.hashing import identity_key
-from session_analytics_dagster.domain.records import Subagent, Transcript, Turn, Usage
+from session_analytics_dagster.domain.records import PHASES, Subagent, Transcript, Turn, Usage
 from session_analytics_dagster.sources.jsonl import Dollars, JsonLines
-from session_analytics_dagster.sources.pi import CHECKPOINT_FILE, PHASES
+from session_analytics_dagster.sources.pi import CHECKPOINT_FILE
 from session_analytics_dagster.sources.reader import Skips
 
 _ID_CHARS = 128

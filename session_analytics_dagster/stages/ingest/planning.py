@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from session_analytics_dagster.config.value_types import COPILOT_IDS
 from session_analytics_dagster.sources.discovery import SourceFile, describe, rightful_claim, roots_of
 from session_analytics_dagster.sources.pi import worker_outcomes_of
-from session_analytics_dagster.sources.reader import COPILOTS, Found, reader_for
+from session_analytics_dagster.sources.reader import Found, reader_for
 from session_analytics_dagster.stages.ingest.pi_projects import pi_projects
 from session_analytics_dagster.stages.ingest.searching import aider_histories, rest_search
 from session_analytics_dagster.stages.workspace import Workspace
@@ -30,7 +31,7 @@ def plan_files(workspace: Workspace, *, full: bool = False) -> Plan:
                 connection.execute(query.where(source_file.c.installation_id == store.installation_id)).all()
             )
     claims = defaultdict(list)
-    for copilot in workspace.only_copilots or COPILOTS:
+    for copilot in workspace.only_copilots or COPILOT_IDS:
         for source in describe(copilot, _candidates(workspace, copilot), workspace.hasher):
             claims[source.path].append(source)
     pending = []

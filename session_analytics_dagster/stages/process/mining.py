@@ -15,14 +15,14 @@ from session_analytics_dagster.config.text_rules import load_error_rules
 from session_analytics_dagster.domain.mining.conformance import check_rules
 from session_analytics_dagster.domain.mining.failures import find_failures
 from session_analytics_dagster.domain.mining.incidents import Incident, charge, count_opportunities, finding_id
-from session_analytics_dagster.domain.mining.phases import PHASES, mark_phases, mark_skills
+from session_analytics_dagster.domain.mining.phases import mark_phases, mark_skills
 from session_analytics_dagster.domain.mining.remarks import RemarkReader
 from session_analytics_dagster.domain.mining.steps import pack_steps, rework_loops, steps_of
 from session_analytics_dagster.domain.mining.timeline import RESPOND, Case, Move, Timeline, build_timeline
 from session_analytics_dagster.domain.mining.undone import find_reversals, find_stops
 from session_analytics_dagster.domain.mining.waste import find_waste
 from session_analytics_dagster.domain.pricing import PriceBook, Rates
-from session_analytics_dagster.domain.records import Usage
+from session_analytics_dagster.domain.records import PHASES, Usage
 from session_analytics_dagster.stages.process.loading import load_moves
 from session_analytics_dagster.stages.process.rollup import rollup_rows
 from session_analytics_dagster.store.bulk import Row, insert_rows
