@@ -7,6 +7,7 @@ from session_analytics_dagster.domain.errors import ConfigError, PrerequisiteErr
 from session_analytics_dagster.queries.graph.counts import node_counts
 from session_analytics_dagster.stages import redaction
 from session_analytics_dagster.stages.workspace import open_workspace
+from session_analytics_dagster.store import traces
 from session_analytics_dagster.store.graph import engine
 from tests.support.product import files_holding, save_settings, sync
 
@@ -77,7 +78,7 @@ def test_a_scrub_during_a_build_wins(ask, monkeypatch):
         save_settings(projects={HUSH: SCRUB})
         with open_workspace() as workspace, monkeypatch.context() as patch:
             # Another process would wait here for the build's lock.
-            patch.setattr(redaction, "discard_withdrawn_graphs", lambda store: None)
+            patch.setattr(traces, "discard_withdrawn_graphs", lambda store: None)
             redaction.run(workspace)
         write(draft, tables)
 
