@@ -22,6 +22,7 @@ from session_analytics_dagster.stages.workspace import Workspace
 from session_analytics_dagster.store.bulk import chunks, update_rows
 from session_analytics_dagster.store.database import Store
 from session_analytics_dagster.store.periods import in_months
+from session_analytics_dagster.store.plain_rows import plain_rows
 from session_analytics_dagster.store.rollups import refresh_usage
 from session_analytics_dagster.store.state import set_state
 from session_analytics_dagster.store.tables.sessions import is_request, session, turn
@@ -116,7 +117,7 @@ def _has_new_prices(workspace: Workspace, connection: Connection) -> bool:
 def _changes(connection: Connection, book: "PriceBook", wanted: ColumnElement[bool]) -> Iterator[_Change]:
     """The requests whose stored cost is not what today's prices give."""
     query = select(*turn.c["id", "session_id", "at_ms", "cost_usd", "cost_price_version", *USAGE_FIELDS])
-    rows = connection.execute(query.where(turn.c.is_counted, is_request, wanted)).all()
+    rows = plain_rows(connection, query.where(turn.c.is_counted, is_request, wanted))
     for turn_id, session_id, at_ms, old_cost, old_version, *usage in rows:
         price = book.price(Usage(*usage), at_ms)
         cost, version = (price.cost_usd, price.version) if price else (None, None)
