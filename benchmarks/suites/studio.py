@@ -14,20 +14,20 @@ from benchmarks.full_store import full_store
 from benchmarks.served import served
 
 _LONG_SESSION = "/session/?id={id}"
-# Each page, and what is on it once its first figures are.
+# Each page, and what is on it once its first figures are. With a `.notice`, some histories give it none.
 _PAGES = {
     "/": ".stat-value",
-    "/findings/": ".finding",
-    "/finding/?id={finding_id}": ".stat-value",
+    "/findings/": ".finding, .notice",
+    "/finding/?id={finding_id}": ".stat-value, .notice",
     "/sessions/": "tbody tr",
     _LONG_SESSION: ".turn",
     "/session/?id={id}#turn-4000": "#turn-4000",
     "/process/": ".node",
     "/ask/": "form",
     "/team/": ".stat-value",
-    "/clusters/": ".stat-value",
+    "/clusters/": ".stat-value, .notice",
     "/graph/": ".node",
-    "/labels/": ".bars",
+    "/labels/": ".bars, .notice",
     "/runs/": "tbody tr",
     "/run/?id={key}": ".stat-value",
     "/benchmark/": ".card, .notice",
