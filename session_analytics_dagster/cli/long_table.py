@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-GAP = 2
+from session_analytics_dagster.cli.tables import GAP
 
 
 class Line(NamedTuple):

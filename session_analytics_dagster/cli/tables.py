@@ -12,7 +12,7 @@ from rich.text import Text
 from session_analytics_dagster.cli.output import one_line
 
 _PIPED_WIDTH = 160
-_GAP = 2
+GAP = 2
 # Text that wraps in less than this breaks its words.
 _WRAPPED_WIDTH = 18
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -38,7 +38,7 @@ def narrowed(table: Table, *minor: str) -> Table:
     """The table without as many of these columns, in this order, as it takes to be readable on the screen."""
     screen, kept = console(), table.columns
     for heading in minor:
-        if sum(_readable_width(screen, column) + _GAP for column in kept) - _GAP > screen.width:
+        if sum(_readable_width(screen, column) + GAP for column in kept) - GAP > screen.width:
             kept = [column for column in kept if column.header != heading]
     narrow = new_table()
     for column in kept:

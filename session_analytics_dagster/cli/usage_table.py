@@ -3,9 +3,9 @@
 from rich.cells import cell_len
 from rich.text import Text
 
-from session_analytics_dagster.cli.long_table import GAP, Line, print_long_table
+from session_analytics_dagster.cli.long_table import Line, print_long_table
 from session_analytics_dagster.cli.output import one_line
-from session_analytics_dagster.cli.tables import bar, cell, console, counted, dollars, short_count
+from session_analytics_dagster.cli.tables import GAP, bar, cell, console, counted, dollars, short_count
 from session_analytics_dagster.queries.filters import Filters
 from session_analytics_dagster.queries.prices import stale_requests, unpriced_models
 from session_analytics_dagster.queries.usage import Figures, UsageReport, UsageRow
